@@ -1,0 +1,1 @@
+"""Spark ML's feature stages as scikit-learn transformers."""

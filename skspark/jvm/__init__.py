@@ -1,0 +1,1 @@
+"""What Spark inherits from the JVM and we must match."""
