@@ -1,0 +1,138 @@
+"""Spark's MurmurHash3 (x86, 32 bits) over whole arrays.
+
+Every function takes one seed or a seed for each row, and returns signed 32-bit hashes.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from skspark.jvm.strings import as_large_strings, utf8_buffers
+
+SPARK_SEED = 42
+
+_MASK = 0xFFFFFFFF
+_BLOCK_ROWS = 1 << 15
+# Below this many strings, Python's integers are quicker than a round of NumPy calls.
+_FEW = 24
+
+# The arithmetic is written once, for a Python integer or an array of uint32.
+_Word = TypeVar("_Word", int, np.ndarray)
+
+
+def hash_ints(values: ArrayLike, seed: ArrayLike = SPARK_SEED) -> np.ndarray:
+    """Hash 32-bit integers.
+
+    >>> hash_ints([0, 1]).tolist()
+    [933211791, -559580957]
+    """
+    words = np.asarray(values).astype(np.uint32)
+    return _finish(_absorb(_seeds(seed, len(words)), _scramble(words)), 4).view(np.int32)
+
+
+def hash_longs(values: ArrayLike, seed: ArrayLike = SPARK_SEED) -> np.ndarray:
+    """Hash 64-bit integers.
+
+    >>> hash_longs([0, 1]).tolist()
+    [-1670924195, -1712319331]
+    """
+    longs = np.asarray(values, np.int64)
+    state = _absorb(_seeds(seed, len(longs)), _scramble(longs.astype(np.uint32)))
+    return _finish(_absorb(state, _scramble((longs >> 32).astype(np.uint32))), 8).view(np.int32)
+
+
+def hash_strings(
+    texts: pa.Array | pa.ChunkedArray, seed: ArrayLike = SPARK_SEED, *, spark2: bool = False
+) -> np.ndarray:
+    """Hash the UTF-8 bytes of each text. A null hashes to its seed.
+
+    With `spark2`, each of the last one to three bytes is mixed in as a whole signed word, as
+    SQL's ``hash`` and the HashingTF of Spark 2 do.
+
+    >>> hash_strings(pa.array(["Spark", None]), spark2=True).tolist()
+    [228093765, 42]
+    """
+    texts = as_large_strings(texts)
+    seeds = _seeds(seed, len(texts))
+    offsets, data = utf8_buffers(texts)
+    hashes = np.empty(len(texts), np.uint32)
+    if len(texts) < _FEW:
+        bounds = offsets.tolist()
+        for row, state in enumerate(seeds.tolist()):
+            hashes[row] = _hash_one(data[bounds[row] : bounds[row + 1]], state, spark2)
+    else:
+        for start in range(0, len(texts), _BLOCK_ROWS):
+            stop = start + _BLOCK_ROWS
+            bounds = offsets[start : stop + 1]
+            hashes[start:stop] = _hash_many(data, bounds, seeds[start:stop], spark2)
+    if texts.null_count:
+        np.copyto(hashes, seeds, where=texts.is_null().to_numpy(zero_copy_only=False))
+    return hashes.view(np.int32)
+
+
+def _hash_one(data: np.ndarray, state: int, spark2: bool) -> int:
+    aligned = len(data) & ~3
+    state = _absorb_bytes(state, data[:aligned])
+    if spark2:
+        for byte in data[aligned:].view(np.int8).tolist():
+            state = _absorb(state, _scramble(byte & _MASK))
+    else:
+        state ^= _scramble(int.from_bytes(data[aligned:].tobytes(), "little"))
+    return _finish(state, len(data))
+
+
+def _hash_many(data: np.ndarray, bounds: np.ndarray, seeds: np.ndarray, spark2: bool) -> np.ndarray:
+    """Advance all strings a word at a time, and finish the few longest one by one."""
+    lengths = np.diff(bounds)
+    tails = bounds[1:] - (lengths & 3)
+    word_at = np.ndarray(max(len(data) - 3, 0), "<u4", data, strides=(1,))
+    state = seeds.copy()
+
+    rows = np.flatnonzero(lengths >= 4)
+    positions = bounds[rows]
+    while len(rows) >= _FEW:
+        state[rows] = _absorb(state[rows], _scramble(word_at[positions]))
+        positions += 4
+        unfinished = positions < tails[rows]
+        rows, positions = rows[unfinished], positions[unfinished]
+    for row, position in zip(rows, positions):
+        state[row] = _absorb_bytes(int(state[row]), data[position : tails[row]])
+
+    last_word = np.zeros_like(state)
+    for place in range(3):
+        rows = np.flatnonzero((lengths & 3) > place)
+        byte = data[tails[rows] + place]
+        if spark2:
+            state[rows] = _absorb(state[rows], _scramble(byte.view(np.int8).astype(np.uint32)))
+        else:
+            last_word[rows] |= byte.astype(np.uint32) << 8 * place
+    return _finish(state ^ _scramble(last_word), lengths.astype(np.uint32))
+
+
+def _seeds(seed: ArrayLike, n_rows: int) -> np.ndarray:
+    return np.full(n_rows, np.asarray(seed).astype(np.uint32))
+
+
+def _absorb_bytes(state: int, data: np.ndarray) -> int:
+    for word in data.data.cast("I") if len(data) else ():
+        state = _absorb(state, _scramble(word))
+    return state
+
+
+def _scramble(word: _Word) -> _Word:
+    word = word * 0xCC9E2D51 & _MASK
+    return (word << 15 | word >> 17) * 0x1B873593 & _MASK
+
+
+def _absorb(state: _Word, scrambled: _Word) -> _Word:
+    state = state ^ scrambled
+    return (state << 13 | state >> 19) * 5 + 0xE6546B64 & _MASK
+
+
+def _finish(state: _Word, n_bytes: _Word | int) -> _Word:
+    state = state ^ n_bytes
+    state = (state ^ state >> 16) * 0x85EBCA6B & _MASK
+    state = (state ^ state >> 13) * 0xC2B2AE35 & _MASK
+    return state ^ state >> 16

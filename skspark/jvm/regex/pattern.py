@@ -1,0 +1,96 @@
+"""Java's ``Pattern``, applied to whole Arrow arrays."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+
+from skspark.jvm.regex.backtracking import Matcher, Search
+from skspark.jvm.regex.parser import Syntax, parse, parse_replacement
+from skspark.jvm.regex.runs import ClassRuns
+from skspark.jvm.strings import TOKEN_LISTS, as_large_strings, text_blocks
+
+
+class JavaPattern:
+    r"""A regular expression in Java's dialect.
+
+    Each method takes an Arrow array of texts and returns an array as long, in which nulls stay
+    null. Text comes back as ``large_string`` and lists as ``large_list``.
+
+    Raises
+    ------
+    ValueError
+        If the pattern is not valid, is past a size limit or uses a construct that cannot be
+        given Java's meaning; from a method, if matching backtracks without end.
+
+    Examples
+    --------
+    >>> JavaPattern(r"\W+").split(pa.array(["café au lait!", None])).to_pylist()
+    [['caf', 'au', 'lait'], None]
+    >>> JavaPattern(r"(\d+)-(\d+)").replace(pa.array(["10-20"]), "$2-$1").to_pylist()
+    ['20-10']
+    """
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+        self._syntax, self._matcher, self._runs = _prepare(pattern)
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return type(self), (self.pattern,)
+
+    @property
+    def group_count(self) -> int:
+        """The number of capturing groups."""
+        return self._syntax.group_count
+
+    def contains(self, texts: pa.Array) -> pa.Array:
+        """Whether the pattern matches anywhere in each text."""
+        return self._map(Search.contains, texts, pa.bool_())
+
+    def matches(self, texts: pa.Array) -> pa.Array:
+        """Whether the pattern matches the whole of each text."""
+        return self._map(Search.matches, texts, pa.bool_())
+
+    def split(self, texts: pa.Array, limit: int = 0) -> pa.Array:
+        """The pieces between matches.
+
+        A positive `limit` is the most pieces to make. Trailing empty pieces go if it is 0.
+        """
+        if self._runs and limit <= 0:
+            return self._runs.split(as_large_strings(texts), keep_trailing=limit < 0)
+        return self._map(lambda search: search.split(limit), texts, TOKEN_LISTS)
+
+    def find_all(self, texts: pa.Array, group: int = 0) -> pa.Array:
+        """A group of every match; ``""`` where the group took no part."""
+        self._syntax.check_group(group)
+        if self._runs:  # any group then spans the whole match
+            return self._runs.find_all(as_large_strings(texts))
+        return self._map(lambda search: search.find_all(group), texts, TOKEN_LISTS)
+
+    def extract(self, texts: pa.Array, group: int = 0) -> pa.Array:
+        """A group of the first match; ``""`` without a match or where the group took no part."""
+        self._syntax.check_group(group)
+        return self._map(lambda search: search.extract(group), texts, pa.large_string())
+
+    def replace(self, texts: pa.Array, replacement: str) -> pa.Array:
+        """Replace every match. ``$1`` and ``${name}`` are groups, and a backslash escapes."""
+        parts = parse_replacement(replacement, self._syntax)
+        return self._map(lambda search: search.replace(parts), texts, pa.large_string())
+
+    def _map(
+        self, operation: Callable[[Search], Any], texts: pa.Array, result_type: pa.DataType
+    ) -> pa.Array:
+        encoded = as_large_strings(texts).dictionary_encode()
+        results = [
+            pa.array(self._matcher.map(operation, block.to_pylist()), result_type)
+            for block in text_blocks(encoded.dictionary)
+        ]
+        distinct = pa.concat_arrays(results)
+        return distinct if len(distinct) == len(texts) else distinct.take(encoded.indices)
+
+
+@lru_cache(maxsize=128)
+def _prepare(pattern: str) -> tuple[Syntax, Matcher, ClassRuns | None]:
+    syntax = parse(pattern)
+    return syntax, Matcher(syntax), ClassRuns.of(syntax.root)

@@ -1,0 +1,49 @@
+"""Java's rules for text, applied to the bytes of Arrow string arrays."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+TOKEN_LISTS = pa.large_list(pa.large_string())
+
+_BLOCK_BYTES = 1 << 19
+
+
+def as_large_strings(texts: pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
+    """Any Arrow text column as one ``large_string`` array."""
+    texts = texts.cast(pa.large_string())
+    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+
+
+def utf8_buffers(texts: pa.LargeStringArray) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets, from 0, and a view of the bytes that they index."""
+    if not len(texts):
+        return np.zeros(1, np.int64), np.empty(0, np.uint8)
+    _, offsets, data = texts.buffers()
+    offsets = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    data = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return (offsets - offsets[0] if offsets[0] else offsets), data
+
+
+def from_utf8_buffers(offsets: np.ndarray, data: np.ndarray) -> pa.LargeStringArray:
+    """The inverse of `utf8_buffers`, without a copy."""
+    return pa.LargeStringArray.from_buffers(
+        len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data)
+    )
+
+
+def row_ranges(offsets: np.ndarray, size: int) -> list[tuple[int, int]]:
+    """Cut rows into at least one run, each holding about `size` of what `offsets` counts."""
+    n_rows = len(offsets) - 1
+    if offsets[-1] - offsets[0] <= size:
+        return [(0, n_rows)]
+    cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
+    return list(pairwise(sorted({0, n_rows, *cuts.tolist()})))
+
+
+def text_blocks(texts: pa.LargeStringArray) -> Iterator[pa.LargeStringArray]:
+    """Slices whose per-byte temporaries fit the processor's cache."""
+    for start, stop in row_ranges(utf8_buffers(texts)[0], _BLOCK_BYTES):
+        yield texts.slice(start, stop - start)
