@@ -159,8 +159,6 @@ class _Parser(Scanner):
     def _backreference(self, number: int) -> Backreference:
         if number not in self.closed_groups:
             self.refuse("a backreference to a group that has not closed yet is not supported")
-        if {"i", "u"} <= self.flags:
-            self.refuse("a backreference under (?iu) is not supported")
         return Backreference(number, "i" in self.flags)
 
     def _group(self, depth: int) -> Group | None:

@@ -88,14 +88,19 @@ class Scanner:
         self.check_depth(depth)
         negated = self.accept("^")
         operands: list[list[CharClass]] = [[]]
+        opens_nested = mixed = False
         while not (any(operands) and self.accept("]")):
             if self.accept("&&"):
+                if mixed:  # Java would apply this && to the bare members alone
+                    self.refuse("&&[...] followed by bare members and another && is not supported")
+                opens_nested = self.peek() == "["
                 operands.append([])
             elif self.accept("["):
                 operands[-1].append(self.bracketed_class(depth + 1))
             elif len(operands) > 1 and self.peek() == "&":
                 self.refuse(r"a bare & after && is not supported; write \&")
             else:
+                mixed = opens_nested
                 operands[-1].append(self._class_member())
         if not all(operands):
             self.refuse("&& with nothing on one side is not supported")

@@ -98,7 +98,10 @@ class _Writer:
             case Anchor(name):
                 return _ANCHORS.get(name) or self._boundary(name)
             case Backreference(group, ignore_case):
-                return rf"(?ai-f:\g<{group}>)" if ignore_case else rf"\g<{group}>"
+                if ignore_case and self.form is not Form.ASCII:
+                    reason = "a backreference under (?i) is supported only on ASCII text"
+                    raise refusal(self.pattern, reason)
+                return rf"(?i-f:\g<{group}>)" if ignore_case else rf"\g<{group}>"
             case Sequence(items):
                 return "".join(self.write(item, behind) for item in items)
             case Alternation(items):

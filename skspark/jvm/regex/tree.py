@@ -122,9 +122,10 @@ def erratic_groups(node: Node, optional: bool = False, kept: bool = False) -> se
     if isinstance(node, Repeat):
         repeats = node.most > 1
         shortest, longest = length_range(node.body)
-        if repeats and (shortest == 0 or (optional and shortest == longest)):
+        even = shortest == longest or any(isinstance(n, Backreference) for n in walk(node))
+        if repeats and (shortest == 0 or (optional and even)):
             return {part.number for part in walk(node) if isinstance(part, Group)} - {0}
-        if repeats and shortest == longest and isinstance(node.body, Group):
+        if repeats and even and isinstance(node.body, Group):
             # Java steps back over equal-sized repetitions without undoing the groups inside.
             erratic |= erratic_groups(node.body.body, optional=True, kept=True)
     if isinstance(node, Group) and node.looks_behind:
