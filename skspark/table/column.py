@@ -1,0 +1,89 @@
+"""What every column of a table has in common."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from skspark.table.scalar import Scalar
+    from skspark.table.vector import Vector
+
+NO_ROWS = np.empty(0, np.intp)
+
+
+@dataclass(eq=False, repr=False)
+class Column:
+    """A named column. Its data may be the caller's, and is never written to.
+
+    Attributes
+    ----------
+    name : str
+        Empty for a vector that stands for all of X.
+    drop : ndarray of bool or None
+        Set by a stage on its result: the rows that are to be skipped.
+    auto_named : bool
+        Whether SQL made up the name, which Spark notes in the metadata.
+    """
+
+    name: str
+    _: KW_ONLY
+    drop: np.ndarray | None = None
+    auto_named: bool = False
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The rows at the given positions."""
+        raise NotImplementedError
+
+    def value(self, row: int) -> Any:
+        """One row as a Python object."""
+        raise NotImplementedError
+
+    def to_list(self) -> list[Any]:
+        """Every row as a Python object."""
+        return [self.value(row) for row in range(len(self))]
+
+    def as_scalar(self) -> Scalar:
+        """This column, unless it holds vectors."""
+        raise NotImplementedError
+
+    def as_vector(self) -> Vector:
+        """This column as vectors, perhaps with null and ragged rows."""
+        raise NotImplementedError
+
+    def replace(self, **fields: Any) -> Self:
+        """A column that shares all but the given fields."""
+        column = object.__new__(type(self))
+        state = self.__dict__
+        column.__dict__ = {name: state[name] for name in self.__dataclass_fields__} | fields
+        return column
+
+    @property
+    def title(self) -> str:
+        """How messages refer to this column."""
+        return f"column {self.name!r}" if self.name else "X"
+
+    def refuse(self, rows: np.ndarray | None, problem: str, remedy: str) -> None:
+        """Raise a ValueError about the first of the ``rows`` (a mask), if there is one."""
+        if rows is not None and rows.any():
+            value = self.value(int(rows.argmax()))
+            shown = "null" if value is None else "NaN" if value != value else f"{value!r:.80}"
+            raise ValueError(f"{self.title} holds {shown}, {problem}. {remedy}")
+
+
+def either(*masks: np.ndarray | None) -> np.ndarray | None:
+    """The union of some row masks, where None stands for no rows."""
+    union = None
+    for mask in masks:
+        if mask is not None:
+            union = mask if union is None else union | mask
+    return union
+
+
+def unless_empty(mask: np.ndarray) -> np.ndarray | None:
+    return mask if np.count_nonzero(mask) else None

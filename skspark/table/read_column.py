@@ -1,0 +1,136 @@
+"""One column of any container as a `Column`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from skspark.table.column import Column
+from skspark.table.scalar import Scalar, with_nulls
+from skspark.table.scalar_dtype import AttributedDoubles
+from skspark.table.slots import Slots, from_json
+from skspark.table.vector import COMPACT
+from skspark.table.vector_dtype import VectorArray
+from skspark.table.vector_rows import vector_from_objects
+
+_TEXT = pa.large_string()
+
+
+def from_arrow(
+    name: str, array: Any, description: str | bytes | None = None, loose: bool = False
+) -> Column:
+    """From an Arrow array, with the ``description`` that `to_json` wrote for it."""
+    column = Scalar(name, _canonical(array), loose=loose)
+    if description is None:
+        return column
+    known, compact = from_json(description)
+    if not isinstance(known, Slots):
+        return column.replace(attribute=known)
+    vector = column.as_vector().of_width(known.size)
+    return vector.replace(slots=known, storage=COMPACT if compact else vector.storage)
+
+
+def _canonical(array: Any) -> Any:
+    kind = array.type
+    if pa.types.is_string(kind) or pa.types.is_string_view(kind):
+        array = array.cast(_TEXT)  # before combining: 32-bit offsets could overflow
+    if isinstance(array, pa.ChunkedArray):
+        array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+    if isinstance(array, pa.DictionaryArray):
+        values = _canonical(array.dictionary)
+        if isinstance(values, pa.LargeStringArray) and not values.null_count:
+            return pa.DictionaryArray.from_arrays(array.indices, values, safe=False)
+        return _canonical(array.dictionary_decode())
+    if pa.types.is_float16(kind):
+        return _canonical(array.cast(pa.float32()))
+    if array.null_count:
+        return array
+    if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        return array.to_numpy(zero_copy_only=False)
+    return array
+
+
+def from_numpy(name: str, values: np.ndarray) -> Column:
+    if values.dtype.kind in "biuf":
+        return Scalar(name, native(values), loose=True)
+    if values.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported, as in column {name!r}. Take the real part.")
+    if values.dtype.kind in "mM":
+        return from_arrow(name, pa.array(values), loose=True)
+    return from_objects(name, values.astype(object, copy=False))
+
+
+def native(values: np.ndarray) -> np.ndarray:
+    """A read-only view of the user's numbers, in a dtype that Arrow and Spark have too."""
+    dtype = values.dtype
+    if dtype.kind == "f" and dtype.itemsize not in (4, 8):
+        return values.astype(np.float32 if dtype.itemsize < 4 else np.float64)
+    if not dtype.isnative:
+        return values.astype(dtype.newbyteorder())
+    view = values.view(dtype.str) if dtype.metadata else values.view()
+    view.flags.writeable = False
+    return view
+
+
+def from_objects(name: str, values: Sequence[Any] | np.ndarray) -> Column:
+    """From Python objects: None, ``pd.NA`` and ``NaT`` are null, as is NaN outside numbers."""
+    first = next((value for value in values if not _is_missing(value)), None)
+    if hasattr(first, "toArray"):
+        return vector_from_objects(name, values)  # type: ignore[arg-type]
+    try:
+        array = pa.array(values, _TEXT if type(first) is str else None, from_pandas=True)
+        if isinstance(first, list | tuple | np.ndarray) and _holds_floats(array.type):
+            return vector_from_objects(name, values)  # type: ignore[arg-type]  # NaN stays NaN
+    except (pa.ArrowException, OverflowError, UnicodeError) as error:
+        odd = next((v for v in values if type(v) is not type(first) and not _is_missing(v)), first)
+        if hasattr(odd, "toArray"):
+            return vector_from_objects(name, values)  # type: ignore[arg-type]
+        raise TypeError(
+            f"column {name!r} holds {odd!r:.80} beside {first!r:.80} ({error}). Each argument "
+            "must be a string throughout or a number throughout: convert the column to one type."
+        ) from None
+    if array.null_count and (first is None or isinstance(first, int | float | np.number)):
+        is_nan = np.fromiter(
+            (isinstance(value, float) and value != value for value in values), bool
+        )
+        if is_nan.any():
+            numbers = array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            null = array.is_null().to_numpy(zero_copy_only=False) & ~is_nan
+            return Scalar(name, with_nulls(numbers, null if null.any() else None), loose=True)
+    return from_arrow(name, array, loose=True)
+
+
+def _is_missing(value: Any) -> bool:
+    return (
+        value is None
+        or value is pd.NA
+        or value is pd.NaT
+        or (isinstance(value, float) and value != value)
+    )
+
+
+def _holds_floats(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) and pa.types.is_floating(kind.value_type)
+
+
+def from_pandas(name: str, series: pd.Series | pd.Index) -> Column:
+    if isinstance(series.dtype, np.dtype):
+        return from_numpy(name, series.to_numpy())
+    array = series.array
+    if isinstance(array, VectorArray):
+        return array.vector.replace(name=name)
+    if isinstance(array, AttributedDoubles):
+        null = array.isna()
+        data = with_nulls(native(np.asarray(array)), null if null.any() else None)
+        return Scalar(name, data, array.dtype.attribute)
+    if isinstance(array, pd.Categorical):
+        categories = from_pandas(name, array.categories).as_scalar()
+        if categories.is_numeric:
+            return from_numpy(name, np.asarray(array))
+        codes = pa.array(array.codes, mask=array.codes < 0)
+        return from_arrow(name, pa.DictionaryArray.from_arrays(codes, categories.data), loose=True)
+    if isinstance(array, pd.arrays.SparseArray):
+        return from_numpy(name, array.to_dense())
+    return from_arrow(name, pa.array(series), loose=not isinstance(array.dtype, pd.ArrowDtype))

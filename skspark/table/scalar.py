@@ -1,0 +1,136 @@
+"""A column with one number, text, date or list in each row."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from skspark.table.attributes import Attribute
+from skspark.table.column import Column, either, unless_empty
+from skspark.table.slots import Slots, later
+from skspark.table.vector import Vector
+from skspark.table.vector_rows import vector_from_arrow
+
+
+@dataclass(eq=False, repr=False)
+class Scalar(Column):
+    """A column that is not a vector.
+
+    Attributes
+    ----------
+    data : ndarray or pyarrow.Array
+        NumPy for numbers without nulls, in their own dtype; Arrow for anything. Text is
+        ``large_string``, perhaps dictionary-encoded. A column with no value at all has Arrow's
+        null type, and passes for any other.
+    attribute : Attribute or None
+        Spark's metadata.
+    loose : bool
+        Whether it comes from a container in which NaN may mean null and integers may have
+        turned into floats: any but Arrow and polars.
+    """
+
+    data: Any
+    attribute: Attribute | None = None
+    loose: bool = False
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return self.replace(data=self.data.take(rows), drop=None)
+
+    def value(self, row: int) -> Any:
+        value = self.data[row]
+        return value.item() if isinstance(value, np.generic) else value.as_py()
+
+    def to_list(self) -> list[Any]:
+        return self.data.tolist()
+
+    @property
+    def type(self) -> pa.DataType:
+        """The Arrow type of the values."""
+        if isinstance(self.data, np.ndarray):
+            return pa.from_numpy_dtype(self.data.dtype)
+        kind = self.data.type
+        return kind.value_type if isinstance(self.data, pa.DictionaryArray) else kind
+
+    @property
+    def is_numeric(self) -> bool:
+        return isinstance(self.data, np.ndarray | pa.BooleanArray | pa.NullArray) or (
+            pa.types.is_integer(kind := self.type)
+            or pa.types.is_floating(kind)
+            or pa.types.is_decimal(kind)
+        )
+
+    @property
+    def null(self) -> np.ndarray | None:
+        """Which rows are null, or None if none is. NaN is not null."""
+        if isinstance(self.data, np.ndarray) or not self.data.null_count:
+            return None
+        return self.data.is_null().to_numpy(zero_copy_only=False)
+
+    def arrow(self) -> pa.Array:
+        """The values as a plain Arrow array."""
+        if isinstance(self.data, pa.DictionaryArray):
+            return self.data.dictionary_decode()
+        return pa.array(self.data) if isinstance(self.data, np.ndarray) else self.data
+
+    def numbers(self) -> np.ndarray:
+        """The values widened to doubles, with NaN for null."""
+        if isinstance(self.data, np.ndarray):
+            return self.data.astype(np.float64, copy=False)
+        return self._arrow_numbers
+
+    @cached_property
+    def _arrow_numbers(self) -> np.ndarray:
+        if not self.is_numeric:
+            raise self.wrong_type("numbers", "Convert it, or index it with StringIndexer first.")
+        data = self.data
+        if pa.types.is_decimal(data.type):  # Arrow's direct cast does not round to nearest
+            data = data.cast(pa.string())
+        return data.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+    def present_numbers(self) -> np.ndarray:
+        """The values widened to doubles, without null and NaN."""
+        missing = self.missing()
+        return self.numbers() if missing is None else self.numbers()[~missing]
+
+    def missing(self) -> np.ndarray | None:
+        """Which rows are null or NaN, or None if none is."""
+        if isinstance(self.data, np.ndarray):
+            return unless_empty(np.isnan(self.data)) if self.data.dtype.kind == "f" else None
+        floating = pa.types.is_floating(self.data.type)
+        return either(self.null, unless_empty(np.isnan(self.numbers())) if floating else None)
+
+    def wrong_type(self, wanted: str, remedy: str) -> TypeError:
+        """The error for a column that does not hold what is ``wanted``."""
+        present = self.arrow().drop_null()
+        example = f" such as {present[0].as_py()!r:.80}" if len(present) else ""
+        kind = str(self.type).replace("large_", "")
+        return TypeError(f"{self.title} holds {kind} values{example}, not {wanted}. {remedy}")
+
+    def as_scalar(self) -> Self:
+        return self
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether each row is a list or a struct, and so perhaps a vector."""
+        return not isinstance(self.data, np.ndarray) and pa.types.is_nested(self.data.type)
+
+    def as_vector(self) -> Vector:
+        if self.is_nested or isinstance(self.data, pa.NullArray):
+            vector = vector_from_arrow(self.name, self.data)
+            if vector is None:
+                raise self.wrong_type("vectors", "Turn it into numbers first.")
+            return vector
+        slots = Slots(1, name=later(list, [self.name]), declared=False)
+        return Vector(self.name, self.numbers()[:, np.newaxis], slots, null=self.null)
+
+
+def with_nulls(values: np.ndarray, null: np.ndarray | None) -> Any:
+    """The data of a `Scalar` that holds ``values`` except in the ``null`` rows."""
+    return values if null is None else pa.array(values, mask=null)

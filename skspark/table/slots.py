@@ -1,0 +1,135 @@
+"""What is known about the slots of a vector column. Names are built only when asked for."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from skspark.table.attributes import BLANK, NUMERIC, Attribute, Fingerprinted
+from skspark.table.limits import MAX_SLOTS, require_within
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe(Fingerprinted):
+    """A call put off until its result is needed.
+
+    It is pickled and compared, so ``function`` stands at module level, and ``arguments`` are
+    attributes, slots, label arrays and plain values: never a column's data.
+    """
+
+    function: Callable[..., Sequence[Any]]
+    arguments: tuple[Any, ...]
+
+
+def later(function: Callable[..., Sequence[Any]], *arguments: Any) -> Recipe:
+    return Recipe(function, arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class Slots(Fingerprinted):
+    """The slots of a vector column.
+
+    Attributes
+    ----------
+    size : int
+        The vector's width.
+    describe : Recipe or None
+        Makes one `Attribute` for each slot. Without it, Spark knows the size at most.
+    name : Recipe or None
+        Makes the names for ``get_feature_names_out``, which outlive Spark's attributes.
+        Without it they are those of the attributes.
+    declared : bool
+        Whether Spark's metadata states the size.
+    """
+
+    size: int
+    describe: Recipe | None = None
+    name: Recipe | None = None
+    declared: bool = True
+
+    @classmethod
+    def of(cls, attributes: Sequence[Attribute]) -> "Slots":
+        return cls(len(attributes), later(list, attributes))
+
+    @property
+    def described(self) -> bool:
+        return self.describe is not None
+
+    @cached_property
+    def attributes(self) -> Sequence[Attribute]:
+        return self._cook(self.describe, BLANK)
+
+    @cached_property
+    def names(self) -> Sequence[str | None]:
+        if self.name is None and self.described:
+            return [attribute.name for attribute in self.attributes]
+        return self._cook(self.name, None)
+
+    def _cook(self, recipe: Recipe | None, blank: Any) -> Sequence[Any]:
+        require_within(self.size, MAX_SLOTS, "slots to name", "Use a narrower vector.")
+        return [blank] * self.size if recipe is None else recipe.function(*recipe.arguments)
+
+    def sized(self, declared: bool = True) -> "Slots":
+        """The slots of recomputed values: the attributes end, and the feature names stay."""
+        name = self.name or (later(_names_of, self) if self.described else None)
+        return Slots(self.size, None, name, declared)
+
+    def select(self, positions: Sequence[int]) -> "Slots":
+        """The slots at ``positions``, renumbered."""
+        describe = later(_select, self, "attributes", positions) if self.described else None
+        return Slots(len(positions), describe, later(_select, self, "names", positions))
+
+    def with_names(self, names: Recipe) -> "Slots":
+        return Slots(self.size, self.describe, names, self.declared)
+
+    def to_metadata(self) -> dict[str, Any]:
+        """What Spark keeps in the schema of a vector column."""
+        if not self.described:
+            return {"ml_attr": {"num_attrs": self.size}} if self.declared else {}
+        groups: dict[str, list[dict[str, Any]]] = {}
+        for position, attribute in enumerate(self.attributes):
+            if attribute.kind != NUMERIC or attribute.name is not None:
+                entry = {**attribute.to_dict(), "idx": position}
+                groups.setdefault(attribute.kind, []).append(entry)
+        return {"ml_attr": {"num_attrs": self.size, "attrs": groups}}
+
+
+def _names_of(slots: Slots) -> Sequence[str | None]:
+    return slots.names
+
+
+def _select(slots: Slots, what: str, positions: Sequence[int]) -> list[Any]:
+    items = getattr(slots, what)
+    return [items[position] for position in positions]
+
+
+@lru_cache(maxsize=32)
+def to_json(description: Attribute | Slots, compact: bool = False) -> str:
+    """A column's description, for containers that carry only text."""
+    fields = description.to_metadata()
+    if isinstance(description, Slots):
+        names = description.names if description.name else None
+        fields.update(size=description.size, names=names, compact=compact)
+    return json.dumps(fields)
+
+
+@lru_cache(maxsize=32)
+def from_json(text: str | bytes) -> tuple[Attribute | Slots, bool]:
+    """The arguments that `to_json` was given."""
+    fields = json.loads(text)
+    spark = fields.get("ml_attr", {})
+    if "size" not in fields:
+        return Attribute.from_dict(spark["type"], spark), False
+    size = fields["size"]
+    describe = later(_from_groups, size, spark["attrs"]) if "attrs" in spark else None
+    name = later(list, fields["names"]) if fields["names"] else None
+    return Slots(size, describe, name, bool(spark)), fields["compact"]
+
+
+def _from_groups(size: int, groups: dict[str, list[dict[str, Any]]]) -> list[Attribute]:
+    attributes = [BLANK] * size
+    for kind, entries in groups.items():
+        for entry in entries:
+            attributes[entry["idx"]] = Attribute.from_dict(kind, entry)
+    return attributes

@@ -1,0 +1,206 @@
+"""The one table type that every stage sees."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from skspark.table.column import Column, either
+from skspark.table.source import Source
+from skspark.table.stacking import stack, unstack
+from skspark.table.vector import Vector
+
+Entry = Column | int
+"""A column of the table's own, or the position of one in its source."""
+
+
+class Table:
+    """Named columns of equal length. Every method returns a new table.
+
+    Attributes
+    ----------
+    rows : ndarray or None
+        The position in the source of each row, or None if the rows are the source's.
+    untouched : bool
+        Whether it has just the source's rows and columns.
+    bare : bool
+        Whether it is a result alone, to be returned as a matrix and not as a frame.
+    regrouped : bool
+        Whether rows were merged or multiplied, so that none stands for a source row.
+    output : str
+        The container that ``set_output`` asks for.
+    matrix : Vector or None
+        All the columns as one, when they are held that way.
+    """
+
+    rows: np.ndarray | None = None
+    untouched = False
+    bare = False
+    regrouped = False
+    output = "default"
+    matrix: Vector | None = None
+
+    def __init__(self, source: Source, n_rows: int, names: list[str] | None = None) -> None:
+        self.source, self.n_rows = source, n_rows
+        if names is not None:
+            self.names, self.entries = names, list(range(len(names)))
+            self.untouched = True
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], n_rows: int | None = None) -> Table:
+        """A table of ``columns`` that comes from no container."""
+        table = cls(Source(None), len(columns[0]) if n_rows is None else n_rows)
+        return table.select([(column.name, column) for column in columns])
+
+    @classmethod
+    def of_matrix(cls, vector: Vector, source: Source) -> Table:
+        """A table with a column for each slot of ``vector``."""
+        return cls(source, len(vector)).replace(matrix=vector)
+
+    # A matrix can be very wide, so its columns are listed only when one is asked for.
+    @cached_property
+    def names(self) -> list[str]:
+        assert self.matrix is not None
+        return self.matrix.feature_names()
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        assert self.matrix is not None
+        return list(unstack(self.matrix))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """The position of each name; -1 for one that stands twice."""
+        positions: dict[str, int] = {}
+        for position, name in enumerate(self.names):
+            positions[name] = -1 if name in positions else position
+        return positions
+
+    @property
+    def width(self) -> int:
+        return len(self.names) if self.matrix is None else self.matrix.width
+
+    @property
+    def named(self) -> bool:
+        """Whether scikit-learn would see column names here."""
+        return self.source.named if not self.bare else self.output != "default"
+
+    def replace(self, **fields: Any) -> Table:
+        table = object.__new__(Table)
+        table.__dict__ = {**self.__dict__, "untouched": False, **fields}
+        return table
+
+    def find(self, name: str) -> int | None:
+        """The position of a column: by its exact name, else without backticks or case."""
+        position = self._positions.get(name)
+        if position is None and name.startswith("`") and name.endswith("`"):
+            name = name[1:-1].replace("``", "`")
+            position = self._positions.get(name)
+        if position is not None and position >= 0:
+            return position
+        found = [i for i, other in enumerate(self.names) if other.lower() == name.lower()]
+        if len(found) > 1:
+            twins = [self.names[i] for i in found]
+            raise ValueError(f"column {name!r} could be any of {twins}. Rename all but one.")
+        return found[0] if found else None
+
+    def __getitem__(self, name: str) -> Column:
+        position = self.find(name)
+        if position is None:
+            close = difflib.get_close_matches(name, self.names[:10_000], 1)
+            hint = f"Did you mean {close[0]!r}?" if close else "Add it, or name one of those."
+            more = " and more" if self.width > 20 else ""
+            raise ValueError(f"column {name!r} is not among {self.names[:20]}{more}. {hint}")
+        return self.column(position)
+
+    def column(self, position: int) -> Column:
+        entry, name = self.entries[position], self.names[position]
+        if isinstance(entry, int):
+            entry = self.source.column(entry)
+            entry = entry if self.rows is None else entry.take(self.rows)
+        return entry if entry.name == name else entry.replace(name=name)
+
+    def columns(self) -> list[Column]:
+        return [self.column(position) for position in range(self.width)]
+
+    def as_matrix(self) -> Vector | None:
+        """All the columns as one vector, if they need no converting one by one."""
+        if self.matrix is None and self.untouched and self.source.as_matrix is not None:
+            return self.source.as_matrix()
+        return self.matrix
+
+    def as_vector(self) -> Vector:
+        """All the columns as one vector."""
+        if (matrix := self.as_matrix()) is not None:
+            return matrix
+        columns = self.columns()
+        if len(columns) == 1 and (
+            isinstance(columns[0], Vector) or columns[0].as_scalar().is_nested
+        ):
+            return columns[0].as_vector()
+        return stack(columns, self.n_rows)
+
+    def select(self, entries: Sequence[tuple[str, Entry]]) -> Table:
+        """The same rows under new names: each with a column, or one of this table's ``entries``."""
+        names = [name for name, _ in entries]
+        table = self.replace(names=names, entries=[entry for _, entry in entries], matrix=None)
+        table.__dict__.pop("_positions", None)
+        return table
+
+    def append(self, columns: Sequence[Column], overwrite: bool = False) -> Table:
+        """With ``columns`` added last or, if they may ``overwrite``, where their names stand."""
+        names, entries, positions = list(self.names), list(self.entries), dict(self._positions)
+        for column in columns:
+            position = positions.get(column.name)
+            if position is None:
+                positions[column.name] = len(names)
+                names.append(column.name)
+                entries.append(column)
+            elif overwrite and position >= 0:
+                entries[position] = column
+            else:
+                raise ValueError(
+                    f"output column {column.name!r} already exists. Choose another name."
+                )
+        return self.replace(
+            names=names, entries=entries, _positions=positions, matrix=None, bare=False
+        )
+
+    def with_matrix(self, vector: Vector) -> Table:
+        """The same rows, with the slots of ``vector`` as the only columns."""
+        table = self.replace(matrix=vector)
+        for stale in ("names", "entries", "_positions"):
+            table.__dict__.pop(stale, None)
+        return table
+
+    def take(self, rows: np.ndarray) -> Table:
+        """The rows at the given positions."""
+        table = self.replace(n_rows=len(rows), rows=rows if self.rows is None else self.rows[rows])
+        if self.matrix is not None and "entries" not in self.__dict__:
+            return table.with_matrix(self.matrix.take(rows))
+        entries = [e if isinstance(e, int) else e.take(rows) for e in self.entries]
+        return table.replace(names=self.names, entries=entries, matrix=None)
+
+    def regroup(self, columns: Sequence[Column], n_rows: int) -> Table:
+        """A table of other rows altogether, to be returned in this one's kind of container."""
+        table = self.select([(column.name, column) for column in columns])
+        return table.replace(n_rows=n_rows, rows=None, regrouped=True)
+
+    def kept_rows(self) -> np.ndarray:
+        """The position in the source of each row."""
+        if self.regrouped:
+            raise ValueError(
+                "a statement regroups or multiplies the rows, so they no longer match the input "
+                "or y. Run it before the pipeline, and take y from its result."
+            )
+        return np.arange(self.n_rows) if self.rows is None else self.rows
+
+
+def rows_to_keep(columns: Sequence[Column]) -> np.ndarray | None:
+    """The positions of the rows that no column drops, or None if that is all of them."""
+    drop = either(*[column.drop for column in columns])
+    return np.flatnonzero(~drop) if drop is not None and drop.any() else None
