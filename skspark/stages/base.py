@@ -1,0 +1,366 @@
+"""What every stage does around its rule: read columns, check, drop rows, name and return."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from sklearn.base import TransformerMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from skspark import _sklearn
+from skspark.stages.params import Parameterised, derived
+from skspark.stages.preview import blank_table, preview
+from skspark.table import Column, Scalar, Table, Vector
+from skspark.table.column import NO_ROWS
+from skspark.table.read import read_sequence, read_table
+from skspark.table.stacking import stack
+from skspark.table.table import rows_to_keep
+from skspark.table.write import write_table
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def guarded(method: Method) -> Method:
+    """Run a stage's method as the JVM would, silent about NaN, and name the stage in errors."""
+
+    @functools.wraps(method)
+    def run(self: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            with np.errstate(all="ignore"):
+                return method(self, *args, **kwargs)
+        except (ValueError, TypeError) as error:
+            name = type(self).__name__
+            if len(error.args) == 1 and not str(error).startswith(name):
+                error.args = (f"{name}: {error}",)
+            raise
+
+    return run  # type: ignore[return-value]
+
+
+class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Base class of all stages.
+
+    A stage declares its parameters with ``param``, and states its rule in `_transform` and, if
+    it learns, `_fit`. Most do so through a class in ``skspark.stages.shapes``. `_transform` is
+    also run on zero rows, to name the outputs.
+    """
+
+    _fitted: ClassVar[tuple[str, ...]] = ()
+    """The attributes that hold all that `_fit` learns. None for a stage that learns nothing."""
+    _supervised: ClassVar[bool] = False
+    """Whether `_fit` needs the label."""
+    _takes_sequence: ClassVar[bool] = False
+    """Whether X is text or token lists, and so may be a 1-D sequence."""
+    _overwrites: ClassVar[bool] = False
+    """Whether an output may replace a column of the same name."""
+
+    _schema: list[Column]
+    """The inputs of `fit`, without their rows."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        # scikit-learn's wrapper for set_output fails on sparse results and dropped rows.
+        super().__init_subclass__(auto_wrap_output_keys=None, **kwargs)
+
+    # The rule
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        """Learn from the input columns."""
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        """Make the output columns. They are renamed if outputs are named."""
+        raise NotImplementedError
+
+    def _fit_transform(self, inputs: list[Column], label: Scalar | None) -> Sequence[Column]:
+        """Learn and make the output columns at once: only for a stage whose halves share work."""
+        raise NotImplementedError
+
+    def _read_all(self, table: Table) -> list[Column]:
+        """The inputs when none is named."""
+        return table.columns()
+
+    def _as_spark_model(self) -> "Stage":
+        """The fitted stage in the class that Spark's ``fit`` returns."""
+        return self
+
+    @property
+    def _drops_rows(self) -> bool:
+        return getattr(self, "handle_invalid", None) == "skip"
+
+    @property
+    def _refuses_nan(self) -> bool:
+        """Whether it refuses NaN and yet, like Spark, accepts infinity."""
+        return False
+
+    # scikit-learn's interface
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from X.
+
+        Parameters
+        ----------
+        X : frame, array, sparse matrix or list of dicts
+            The training rows.
+        y : array-like of shape (n_rows,), default=None
+            The labels, for a stage that needs them and names no label column.
+
+        Returns
+        -------
+        self
+        """
+        self._fit_table(self._read(X), y)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Apply the stage to X.
+
+        Parameters
+        ----------
+        X : frame, array, sparse matrix or list of dicts
+            With named inputs, it needs only those columns.
+
+        Returns
+        -------
+        frame, array or sparse matrix
+            X and the new columns if outputs are named, else the result alone.
+        """
+        return self._write(self._transform_table(self._read(X)))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from X, and apply the stage to it. See `fit` and `transform`."""
+        return self._write(self._fit_transform_table(self._read(X), y))
+
+    def kept_rows(self, X: Any) -> np.ndarray:
+        """Return the position in X of each row that `transform` gives."""
+        return self._transform_table(self._read(X)).kept_rows()
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the columns that `transform` gives.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            The names of X's columns, where X had none or the stage is not fitted.
+
+        Returns
+        -------
+        ndarray of str
+        """
+        return np.asarray(preview(self, blank_table(self, input_features)).names, object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container of results: ``"default"``, ``"pandas"`` or ``"polars"``.
+
+        In a frame a result alone has one column for each feature, and is dense.
+        """
+        if transform not in (None, "default", "pandas", "polars"):
+            raise ValueError(f"transform is {transform!r}. Use 'default', 'pandas' or 'polars'.")
+        if transform is not None:
+            _sklearn.set_output_container(self, transform)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return all(hasattr(self, name) for name in self._fitted) and (
+            bool(self._fitted) or hasattr(self, "n_features_in_")
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = bool(self._fitted)
+        tags.target_tags.required = self._supervised and getattr(self, "label_col", None) is None
+        tags.input_tags.sparse = tags.input_tags.two_d_array = not self._takes_sequence
+        tags.input_tags.string = self._takes_sequence
+        tags.input_tags.allow_nan = not self._refuses_nan
+        tags.no_validation = self._refuses_nan
+        return tags
+
+    # The same on tables, which pipelines pass from stage to stage
+
+    @guarded
+    def _read(self, X: Any) -> Table:
+        return read_table(X, self._takes_sequence)
+
+    @guarded
+    def _write(self, table: Table) -> Any:
+        return write_table(table)
+
+    @guarded
+    def _fit_table(self, table: Table, y: Any = None) -> None:
+        self._learn(table, y, self._fit)
+
+    @guarded
+    def _transform_table(self, table: Table) -> Table:
+        self._require_ready()
+        if self._input_names is None and hasattr(self, "n_features_in_"):
+            table = self._match_training_columns(table)
+        return self._finish(table, self._apply(table))
+
+    @guarded
+    def _fit_transform_table(self, table: Table, y: Any = None) -> Table:
+        if type(self)._fit_transform is Stage._fit_transform:
+            self._learn(table, y, self._fit)
+            return self._finish(table, self._apply(table))
+        outputs = self._learn(table, y, self._fit_transform)
+        return self._finish(table, self._attach(table, outputs))
+
+    def _apply(self, table: Table) -> Table:
+        """The whole result. A stage that does more than add columns overrides this."""
+        return self._attach(table, self._transform(self._inputs(table)))
+
+    @derived
+    def _input_names(self) -> list[str] | None:
+        return self._names_in("input_cols", "input_col", "features_col")
+
+    @derived
+    def _output_names(self) -> list[str] | None:
+        return self._names_in("output_cols", "output_col")
+
+    def _names_in(self, *parameters: str) -> list[str] | None:
+        for parameter in parameters:
+            if (names := getattr(self, parameter, None)) is not None:
+                names = [names] if isinstance(names, str) else list(names)
+                if not all(isinstance(name, str) for name in names):
+                    raise TypeError(f"{parameter} is {names!r:.80}. Name columns with strings.")
+                return names
+        return None
+
+    def _inputs(self, table: Table) -> list[Column]:
+        if self._input_names is None:
+            return self._read_all(table)
+        return [table[name] for name in self._input_names]
+
+    def _label(self, table: Table, y: Any) -> Scalar:
+        if (name := getattr(self, "label_col", None)) is not None:
+            return table[name].as_scalar()
+        if y is None:
+            raise ValueError(
+                "fit requires y to be passed, but the target y is None. Pass y, or set label_col."
+            )
+        if not isinstance(y, pd.Series | pa.Array | pa.ChunkedArray):
+            y = column_or_1d(y, warn=True)
+        label = read_sequence(y, "y").as_scalar()
+        if len(label) != table.n_rows:
+            raise ValueError(
+                f"X has {table.n_rows} rows but y has {len(label)}. If an earlier step skips "
+                "rows, use skspark.Pipeline, which keeps y in step."
+            )
+        return label
+
+    def _learn(self, table: Table, y: Any, fit: Callable[..., Any]) -> Any:
+        assert self._params_are_valid
+        if self._drops_rows and _sklearn.inside_branch():
+            raise _misaligned()
+        if not (table.named or table.bare) and not (table.n_rows and table.width):
+            what = "feature" if table.n_rows else "sample"
+            raise ValueError(
+                f"X has 0 {what}(s) (shape={(table.n_rows, table.width)}) while a minimum of 1 "
+                "is required."
+            )
+        inputs = self._inputs(table)
+        result = fit(inputs, self._label(table, y) if self._supervised else None)
+        # Set past __setattr__: these change nothing that was derived while fitting.
+        state = self.__dict__
+        state.update(n_features_in_=table.width, _schema=[c.take(NO_ROWS) for c in inputs])
+        state.pop("feature_names_in_", None)
+        if table.named:
+            state["feature_names_in_"] = np.asarray(table.names, object)
+        return result
+
+    def _require_ready(self) -> None:
+        assert self._is_ready
+
+    @derived
+    def _is_ready(self) -> bool:
+        if self._fitted and not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"{type(self).__name__} is not fitted yet. Call fit first.")
+        return self._params_are_valid
+
+    def _match_training_columns(self, table: Table) -> Table:
+        fitted = getattr(self, "feature_names_in_", None)
+        expected = None if fitted is None else fitted.tolist()
+        given = table.names if table.named else None
+        if table.width == self.n_features_in_ and given == expected:
+            return table
+        if table.source.keys and given and expected and set(given) == set(expected):
+            return table.select([(name, table[name]) for name in expected])  # dicts have no order
+        if not table.bare or table.width != self.n_features_in_:
+            like = np.empty((0, table.width)) if given is None else pd.DataFrame(columns=given)
+            validate_data(self, like, reset=False, skip_check_array=True)
+        return table
+
+    def _attach(self, table: Table, outputs: Sequence[Column]) -> Table:
+        """``table`` with the outputs appended, or the outputs alone, less the skipped rows."""
+        rows = rows_to_keep(outputs)
+        if not getattr(self, "sparse_output", True):
+            outputs = [_densified(column.as_vector()) for column in outputs]
+        if (names := self._output_names) is not None:
+            if len(names) != len(outputs):
+                raise ValueError(
+                    f"{len(outputs)} input columns meet {len(names)} output names, {names}. "
+                    "Name one output for each input."
+                )
+            named = [column.replace(name=name) for column, name in zip(outputs, names)]
+            result = table.append(named, self._overwrites)
+            return result if rows is None else result.take(rows)
+        if rows is not None:
+            table, outputs = table.select([]).take(rows), [column.take(rows) for column in outputs]
+        return self._alone(table, outputs).replace(bare=True)
+
+    def _alone(self, table: Table, outputs: Sequence[Column]) -> Table:
+        if not any(isinstance(column, Vector) for column in outputs):
+            return table.select([(c.name, _as_in_array(c.as_scalar())) for c in outputs])
+        for column in outputs:
+            column.refuse(
+                getattr(column, "null", None),
+                "which gives a null vector, and a matrix has no such row",
+                "Fill or drop such rows first, or name an output column.",
+            )
+        return table.with_matrix(self._as_matrix(outputs, table.n_rows))
+
+    def _as_matrix(self, outputs: Sequence[Column], n_rows: int) -> Vector:
+        """The outputs as the one matrix that is returned alone."""
+        return outputs[0].as_vector() if len(outputs) == 1 else stack(outputs, n_rows)
+
+    def _finish(self, table: Table, result: Table) -> Table:
+        if result.rows is not table.rows or result.regrouped:
+            if _sklearn.inside_branch():
+                raise _misaligned()
+            if _sklearn.inside_stock_prediction():
+                raise ValueError(
+                    "rows were skipped, so the predictions would not match the input's rows. "
+                    "Use skspark.Pipeline, and select the rows that its kept_rows(X) gives."
+                )
+        output = _sklearn.output_container(self)
+        return result if output == result.output else result.replace(output=output)
+
+    def _write_inputs(self, table: Table, inputs: Sequence[Column]) -> Any:
+        """What ``inverse_transform`` returns: ``table`` as it was before `transform`."""
+        if self._input_names is None or self._output_names is None:
+            return write_table(self._alone(table, inputs).replace(bare=True))
+        outputs = {table.find(name) for name in self._output_names}
+        others = [e for i, e in enumerate(zip(table.names, table.entries)) if i not in outputs]
+        named = [column.replace(name=name) for column, name in zip(inputs, self._input_names)]
+        return write_table(table.select(others).append(named, overwrite=True))
+
+
+def _densified(vector: Vector) -> Vector:
+    storage = vector.storage if vector.storage is not None else vector.sparse_rows
+    return vector.replace(data=vector.dense(), storage=storage)
+
+
+def _as_in_array(column: Scalar) -> Scalar:
+    """In an array a null number is NaN, so it is for the next stage too."""
+    if isinstance(column.data, np.ndarray) or not column.is_numeric:
+        return column
+    return column.replace(data=column.numbers(), loose=True)
+
+
+def _misaligned() -> ValueError:
+    return ValueError(
+        "it skips rows, and a ColumnTransformer or FeatureUnion would stack the rest beside "
+        "other rows. Use handle_invalid='keep', or run it on named columns in an earlier step "
+        "of a skspark.Pipeline."
+    )

@@ -1,0 +1,52 @@
+"""Bucketizer."""
+
+from collections.abc import Sequence
+
+from skspark.stages.binning.buckets import BucketingStage, Buckets
+from skspark.stages.params import derived, param
+
+
+class Bucketizer(BucketingStage):
+    """Replace each number with the index of the bucket between given splits that holds it.
+
+    A bucket is ``[x, y)``, and the last is closed on both sides. A value outside the splits is
+    an error in every mode. Null stays null.
+
+    Parameters
+    ----------
+    input_col, input_cols : str or list of str, default=None
+        The column or columns of numbers. By default, every column of X.
+    output_col, output_cols : str or list of str, default=None
+        The columns to append. By default the indices are returned alone.
+    handle_invalid : {"error", "skip", "keep"}, default="error"
+        For NaN: raise, drop the row (as for null), or give the index after the last bucket.
+    splits : list of float, default=None
+        Three or more, strictly ascending, for every input.
+    splits_array : list of list of float, default=None
+        The splits of each input, in place of ``splits``.
+
+    Examples
+    --------
+    >>> from skspark import Bucketizer
+    >>> Bucketizer(splits=[0, 18, 65, 120]).transform([[17], [18], [120]])
+    array([[0.],
+           [1.],
+           [2.]])
+    """
+
+    splits: Sequence[float] | None = param(None, "array-like")
+    splits_array: Sequence[Sequence[float]] | None = param(None, "array-like")
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        if self.splits is None and self.splits_array is None:
+            raise ValueError("splits is not set. Give splits, or splits_array.")
+        assert self._given is not None
+
+    @derived
+    def _given(self) -> list[Buckets]:
+        return list(map(Buckets, [self.splits] if self.splits_array is None else self.splits_array))
+
+    def _buckets(self, count: int) -> Sequence[Buckets]:
+        self._per_column("splits", "splits_array", count)
+        return self._given * count if self.splits_array is None else self._given

@@ -1,0 +1,79 @@
+"""IndexToString."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from skspark.stages.params import derived, param
+from skspark.stages.shapes import SingleColumnStage
+from skspark.table import NOMINAL, Column, Scalar, Table, text_array
+
+
+class IndexToString(SingleColumnStage):
+    """Replace each index with its label: the reverse of `StringIndexer`.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The column of indices, which are truncated toward zero. By default, every column of X.
+    output_col : str, default=None
+        The column to append. By default the labels are returned alone.
+    labels : list of str, default=None
+        The label of each index. By default, those that the input column declares.
+
+    Examples
+    --------
+    >>> from skspark import IndexToString
+    >>> IndexToString(labels=["no", "yes"]).transform([[1.0], [0.0]])
+    array([['yes'],
+           ['no']], dtype=object)
+    """
+
+    labels: Sequence[str] | None = param(None, "array-like")
+
+    def _read_all(self, table: Table) -> list[Column]:
+        return table.columns()
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        for column in inputs:
+            scalar = column.as_scalar()
+            scalar.refuse(~np.isfinite(scalar.numbers()), "which is no index", "Remove it.")
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        scalars = [column.as_scalar() for column in inputs]
+        return [labels_at(column, self._labels_of(column)) for column in scalars]
+
+    @derived
+    def _given_labels(self) -> pa.Array:
+        return text_array([] if self.labels is None else self.labels)
+
+    def _labels_of(self, column: Scalar) -> pa.Array:
+        if len(self._given_labels) or (column.attribute is None and not len(column)):
+            return self._given_labels
+        attribute = column.attribute
+        if attribute is None or attribute.kind != NOMINAL or attribute.values is None:
+            raise ValueError(
+                f"{column.title} declares no labels. Set labels, or pass a StringIndexer's "
+                "output as it is: computing on a column ends its attributes."
+            )
+        return attribute.values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        tags.input_tags.allow_nan = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def labels_at(column: Scalar, labels: pa.Array) -> Scalar:
+    """The label for each index in ``column``."""
+    indices = column.numbers()
+    column.refuse(
+        ~((indices > -1) & (indices < len(labels))),
+        f"which is not the index of one of the {len(labels)} labels",
+        "Give a label for each index, and fill or drop missing values.",
+    )
+    return Scalar(column.name, labels.take(indices.astype(np.int64)))

@@ -1,0 +1,104 @@
+"""Columns as text labels: counting, ordering and finding them."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skspark.jvm.spelling import spell
+from skspark.table import Column, Scalar, text_array
+
+# Arrow rebuilds its hash table on each call, so batches this much smaller than the list of
+# labels are looked up in a dict that is kept.
+_FEW_ROWS = 32
+_LABELS_PER_ROW = 8
+
+ORDERS = {
+    "frequencyDesc": [("count", "descending"), ("label", "ascending")],
+    "frequencyAsc": [("count", "ascending"), ("label", "ascending")],
+    "alphabetDesc": [("label", "descending")],
+    "alphabetAsc": [("label", "ascending")],
+}
+
+
+def as_categories(column: Column) -> Scalar:
+    """The column, unless its values have no spelling."""
+    scalar = column.as_scalar()
+    if isinstance(scalar.data, np.ndarray | pa.LargeStringArray | pa.DictionaryArray):
+        return scalar
+    if scalar.is_numeric or pa.types.is_date(scalar.type) or pa.types.is_timestamp(scalar.type):
+        return scalar
+    raise scalar.wrong_type("text, numbers or dates", "Convert it to text first.")
+
+
+def encode(column: Scalar) -> tuple[np.ndarray, pa.Array]:
+    """Each row's position among the distinct values, and those. Null comes after the last."""
+    data = column.data
+    if isinstance(data, pa.NullArray):
+        return np.zeros(len(data), np.int32), text_array([])
+    if not isinstance(data, pa.DictionaryArray):
+        data = pc.dictionary_encode(column.arrow())
+    codes = data.indices.cast(pa.int32())
+    if codes.null_count:
+        codes = codes.fill_null(len(data.dictionary))
+    return codes.to_numpy(), data.dictionary
+
+
+def ordered_labels(codes: np.ndarray, values: pa.Array, order: str) -> tuple[pa.Array, np.ndarray]:
+    """The labels that occur in an encoded column, in order, and the codes that they had."""
+    counts = np.bincount(codes, minlength=len(values))[: len(values)]
+    present = counts > 0
+    if pa.types.is_floating(values.type):
+        present &= ~np.isnan(values.to_numpy())
+    (codes,) = present.nonzero()
+    labels = spell(values if len(codes) == len(values) else values.take(codes))
+    keys = pa.RecordBatch.from_arrays([counts[codes], labels], ["count", "label"])
+    ranking = pc.sort_indices(keys, ORDERS[order])
+    return labels.take(ranking), codes[ranking.to_numpy()]
+
+
+class Labels:
+    """Labels in the order of their indices."""
+
+    def __init__(self, texts: pa.Array) -> None:
+        self.texts = texts
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __reduce__(self) -> tuple[type, tuple[pa.Array]]:
+        return Labels, (self.texts,)
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {text: index for index, text in enumerate(self.texts.to_pylist())}
+
+    def find_texts(self, texts: pa.Array) -> np.ndarray:
+        """The index of each text; for null and unseen ones, the number of labels."""
+        unseen = len(self.texts)
+        if len(texts) <= max(_FEW_ROWS, unseen // _LABELS_PER_ROW):
+            find = self._indices.get
+            return np.array([find(text, unseen) for text in texts.to_pylist()], np.int32)
+        found = pc.index_in(texts, self.texts)
+        return (found.fill_null(unseen) if found.null_count else found).to_numpy()
+
+    def find(self, column: Scalar) -> np.ndarray:
+        """The index of each row's value, as a double; if it has none, the number of labels."""
+        if isinstance(column.data, pa.LargeStringArray):
+            return self.find_texts(column.data).astype(np.float64)
+        codes, values = encode(column)
+        found = self.find_texts(spell(values))
+        if column.loose and (pa.types.is_floating(values.type) or pa.types.is_integer(values.type)):
+            found = self._find_loosely(values.to_numpy(), found)
+        return np.append(found, len(self)).astype(np.float64).take(codes)
+
+    def _find_loosely(self, numbers: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """Match 1.0 with the label "1" and 1 with "1.0": pandas turns the one into the other."""
+        found = np.where(np.isnan(numbers), len(self), found)
+        whole = (numbers == np.trunc(numbers)) & (np.abs(numbers) <= 2**53)
+        retry = whole & (found == len(self))
+        if retry.any():
+            other = numbers[retry].astype(np.int64 if numbers.dtype.kind == "f" else np.float64)
+            found[retry] = self.find_texts(spell(pa.array(other)))
+        return found

@@ -1,0 +1,147 @@
+"""OneHotEncoder."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from skspark.stages.base import guarded
+from skspark.stages.params import one_of, param
+from skspark.stages.shapes import ColumnwiseStage, require_count
+from skspark.table import BINARY, Attribute, Column, Scalar, Slots, Vector, later
+from skspark.table.limits import MAX_SLOTS
+from skspark.table.sparse import OneHot, entry_rows
+
+
+class OneHotEncoder(ColumnwiseStage):
+    """Turn category indices into vectors with at most one 1.
+
+    The number of categories is what the column declares, as a `StringIndexer` or `Bucketizer`
+    leaves it, whatever the data holds. Otherwise it is the largest index plus one.
+
+    Parameters
+    ----------
+    input_col, input_cols : str or list of str, default=None
+        The column or columns of indices. By default, every column of X.
+    output_col, output_cols : str or list of str, default=None
+        The vector columns to append. By default one matrix is returned alone.
+    handle_invalid : {"error", "keep"}, default="error"
+        For an index outside the categories: raise, or count it as one more, last category.
+    drop_last : bool, default=True
+        Whether the last category is all zeros instead of having a slot.
+    sparse_output : bool, default=True
+        Whether the result is a CSR matrix.
+
+    Attributes
+    ----------
+    category_sizes_ : list of int
+        The number of categories in each column, before ``keep`` and ``drop_last``.
+
+    Examples
+    --------
+    >>> from skspark import OneHotEncoder
+    >>> OneHotEncoder().fit_transform([[0], [2], [1]]).toarray()
+    array([[1., 0.],
+           [0., 0.],
+           [0., 1.]])
+    """
+
+    handle_invalid: str = param("error", one_of("error", "keep"))
+    drop_last: bool = param(True, "boolean")
+    sparse_output: bool = param(True, "boolean")
+
+    _fitted = ("category_sizes_",)
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        self.category_sizes_ = [self._count(column.as_scalar()) for column in inputs]
+
+    def _count(self, column: Scalar) -> int:
+        if column.attribute is not None and (declared := column.attribute.count) is not None:
+            if not self._width(declared) > 0:
+                raise ValueError(
+                    f"{column.title} declares {declared} categories, which leaves no slot. "
+                    "Set drop_last=False, or leave the column out."
+                )
+            return declared
+        indices = column.numbers()
+        remedy = "Index the column with StringIndexer first."
+        column.refuse(indices < 0, "and Negative values in data are no indices", remedy)
+        column.refuse(~(indices < MAX_SLOTS), f"which is no index below {MAX_SLOTS:,}", remedy)
+        column.refuse(indices != np.trunc(indices), "which is not a whole number", remedy)
+        return int(indices.max(initial=0)) + 1
+
+    def _width(self, size: int) -> int:
+        return size + (self.handle_invalid == "keep") - bool(self.drop_last)
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        require_count(self.category_sizes_, len(inputs), "category_sizes_")
+        return super()._transform(inputs)
+
+    def _transform_column(self, column: Column, position: int) -> Column:
+        scalar, size = column.as_scalar(), self.category_sizes_[position]
+        declared = None if scalar.attribute is None else scalar.attribute.count
+        if declared not in (None, size):
+            raise ValueError(
+                f"{column.title} declares {declared} categories, but had {size} in fit. "
+                "Index it with the same fitted stage as the training data."
+            )
+        indices, null, width = scalar.numbers(), scalar.null, self._width(size)
+        if len(indices) and not (indices.min() >= 0 and indices.max() < size):
+            valid = (indices >= 0) & (indices < size)
+            if self.handle_invalid == "error":
+                column.refuse(
+                    ~valid if null is None else ~valid & ~null,
+                    f"which is not the index of one of the {size} categories",
+                    "Set handle_invalid='keep' to give such values a category of their own.",
+                )
+            indices = np.where(valid, indices, size)
+        codes = np.minimum(indices.astype(np.int32), width)
+        arguments = scalar.attribute, size, width
+        slots = Slots(width, later(_attributes, *arguments), later(_names, *arguments))
+        return Vector(column.name, OneHot(codes, width), slots, null)
+
+    @guarded
+    def inverse_transform(self, X: Any) -> Any:
+        """Turn one-hot vectors back into indices.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix
+            What `transform` returned.
+
+        Returns
+        -------
+        frame or ndarray
+            All zeros is the dropped category. Invalid values give the number of categories.
+        """
+        self._require_ready()
+        widths = [self._width(size) for size in self.category_sizes_]
+        return self._invert(X, self._indices, widths)
+
+    def _indices(self, column: Column, position: int) -> Scalar:
+        vector = column.as_vector().complete()
+        entries = vector.replace(storage=np.ones(len(vector), bool)).stored()
+        hot = entries.data != 0
+        rows = entry_rows(entries)[hot]
+        counts = np.bincount(rows, minlength=len(vector))
+        wrong = counts > 1 if self.drop_last else counts != 1
+        vector.refuse(wrong, "which is not one-hot", "Pass what transform returned.")
+        indices = np.full(len(vector), float(vector.width))
+        indices[rows] = entries.indices[hot]
+        return Scalar(column.name, indices)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.positive_only = True
+        tags.input_tags.allow_nan = False
+        return tags
+
+
+def _names(attribute: Attribute | None, size: int, width: int) -> list[str]:
+    if attribute is not None and attribute.values is not None:
+        return [*attribute.values.to_pylist(), "invalidValues"][:width]
+    return [*map(str, range(size)), "invalidValues"][:width]
+
+
+def _attributes(attribute: Attribute | None, size: int, width: int) -> list[Attribute]:
+    return [Attribute(BINARY, name) for name in _names(attribute, size, width)]

@@ -1,0 +1,186 @@
+"""StringIndexer."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from skspark.stages.base import guarded
+from skspark.stages.categorical.index_to_string import labels_at
+from skspark.stages.categorical.labels import ORDERS, Labels, as_categories, encode, ordered_labels
+from skspark.stages.params import derived, one_of, param
+from skspark.stages.shapes import ColumnwiseStage, require_count
+from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, text_array
+from skspark.table.blocks import spread
+
+UNKNOWN = "__unknown"
+
+
+class StringIndexer(ColumnwiseStage):
+    """Replace each label with its index, by default the most frequent first.
+
+    Numbers, booleans and dates become text first, and sort as text. The output declares its
+    labels, which tells a later `OneHotEncoder` its width and its feature names.
+
+    Parameters
+    ----------
+    input_col, input_cols : str or list of str, default=None
+        The column or columns to index. By default, every column of X.
+    output_col, output_cols : str or list of str, default=None
+        The columns to append. By default the indices are returned alone.
+    handle_invalid : {"error", "skip", "keep"}, default="error"
+        For a null or unseen value: raise, drop the row, or give the index after the last label.
+    string_order_type : str, default="frequencyDesc"
+        One of ``"frequencyDesc"``, ``"frequencyAsc"``, ``"alphabetDesc"`` and ``"alphabetAsc"``.
+        Labels of equal frequency go in ascending order of code points.
+
+    Attributes
+    ----------
+    labels_array_ : list of list of str
+        The labels of each column, in the order of their indices.
+    labels_ : list of str
+        The labels, when there is one column.
+
+    Examples
+    --------
+    >>> from skspark import StringIndexer
+    >>> indexer = StringIndexer(handle_invalid="keep").fit([["a"], ["b"], ["b"], ["c"]])
+    >>> indexer.labels_
+    ['b', 'a', 'c']
+    >>> indexer.transform([["a"], ["z"]])
+    array([[1.],
+           [3.]])
+    """
+
+    handle_invalid: str = param("error", one_of("error", "skip", "keep"))
+    string_order_type: str = param("frequencyDesc", one_of(*ORDERS))
+
+    _fitted = ("labels_array_",)
+    _labels: list[Labels]
+
+    @classmethod
+    def from_labels(cls, labels: Sequence[str], **params: Any) -> Self:
+        """Make a fitted indexer of one column from its labels and any parameters."""
+        return cls.from_arrays_of_labels([labels], **params)
+
+    @classmethod
+    def from_arrays_of_labels(cls, array_of_labels: Sequence[Sequence[str]], **params: Any) -> Self:
+        """Make a fitted indexer from each column's labels and any parameters."""
+        indexer = cls(**params)
+        indexer.labels_array_ = array_of_labels  # type: ignore[assignment]
+        return indexer
+
+    # Python strings are made only for those who ask.
+    @property
+    def labels_array_(self) -> list[list[str]]:
+        return [labels.texts.to_pylist() for labels in self._labels]
+
+    @labels_array_.setter
+    def labels_array_(self, array_of_labels: Sequence[Sequence[str]]) -> None:
+        texts = [text_array(labels) for labels in array_of_labels]
+        if any(len(labels.drop_null().unique()) != len(labels) for labels in texts):
+            raise ValueError("StringIndexer: a label is null or repeated. List each label once.")
+        self._labels = list(map(Labels, texts))
+
+    @property
+    def labels_(self) -> list[str]:
+        if len(self._labels) != 1:
+            raise AttributeError("StringIndexer has several columns. Use labels_array_.")
+        return self.labels_array_[0]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_labels")
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        self._count(inputs)
+
+    def _fit_transform(self, inputs: list[Column], label: Scalar | None) -> Sequence[Column]:
+        counted = self._count(inputs)
+
+        def index(position: int) -> Column:
+            codes, n_values, order = counted[position]
+            indices = np.full(n_values + 1, float(len(order)))
+            indices[order] = np.arange(len(order))
+            return self._output(inputs[position], position, indices.take(codes))
+
+        return spread(index, range(len(inputs)), sum(map(len, inputs)))
+
+    def _count(self, inputs: list[Column]) -> list[tuple[np.ndarray, int, np.ndarray]]:
+        """Learn the labels. Gives each column's codes, how many there are, and their order."""
+
+        def count(column: Column) -> tuple[Labels, tuple[np.ndarray, int, np.ndarray]]:
+            codes, values = encode(as_categories(column))
+            labels, order = ordered_labels(codes, values, self.string_order_type)
+            return Labels(labels), (codes, len(values), order)
+
+        counted = spread(count, inputs, sum(map(len, inputs)))
+        self._labels = [labels for labels, _ in counted]
+        return [encoding for _, encoding in counted]
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        require_count(self._labels, len(inputs), "labels_array_")
+        return super()._transform(inputs)
+
+    def _transform_column(self, column: Column, position: int) -> Column:
+        return self._output(column, position, self._labels[position].find(as_categories(column)))
+
+    def _output(self, column: Column, position: int, indices: np.ndarray) -> Scalar:
+        output = Scalar(column.name, indices, self._attributes[position])
+        if self.handle_invalid == "keep":
+            return output
+        invalid = indices == len(self._labels[position])
+        if self.handle_invalid == "error":
+            column.refuse(
+                invalid,
+                "which is not among the labels seen in fit",
+                "Set handle_invalid to 'keep' or 'skip', or clean the column.",
+            )
+        return output.replace(drop=invalid)
+
+    @derived
+    def _attributes(self) -> list[Attribute]:
+        extra = text_array([UNKNOWN] if self.handle_invalid == "keep" else [])
+        names = self._output_names or []
+        return [
+            Attribute(NOMINAL, name, pa.concat_arrays([labels.texts, extra]))
+            for labels, name in zip(self._labels, [*names, *[None] * len(self._labels)])
+        ]
+
+    def _apply(self, table: Table) -> Table:
+        # Spark passes over an absent input, since that is usually the label at scoring time.
+        inputs, outputs = self._input_names, self._output_names
+        if inputs is None or outputs is None or self.handle_invalid == "skip":
+            return super()._apply(table)
+        present = [i for i, name in enumerate(inputs) if table.find(name) is not None]
+        if len(present) == len(inputs):
+            return super()._apply(table)
+        columns = (self._transform_column(table[inputs[i]], i) for i in present)
+        return table.append([c.replace(name=outputs[i]) for c, i in zip(columns, present)])
+
+    @guarded
+    def inverse_transform(self, X: Any) -> Any:
+        """Turn indices back into labels, which are text.
+
+        Parameters
+        ----------
+        X : frame or array
+            What `transform` returned.
+
+        Returns
+        -------
+        frame or ndarray of str
+            The index that ``handle_invalid="keep"`` adds becomes ``"__unknown"``.
+        """
+        return self._invert(
+            X, lambda column, i: labels_at(column.as_scalar(), self._attributes[i].values)
+        )
+
+    @property
+    def _refuses_nan(self) -> bool:
+        return self.handle_invalid == "error"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags

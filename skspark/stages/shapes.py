@@ -1,0 +1,132 @@
+"""The shapes that stages come in: which columns they name, and what their rule is given."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from skspark.stages.base import Stage
+from skspark.stages.params import param
+from skspark.table import Column, Scalar, Table, Vector
+from skspark.table.blocks import spread
+from skspark.table.stacking import split, stack
+
+
+class ColumnwiseStage(Stage):
+    """Treats each of one or several input columns alone, and makes one output for each."""
+
+    input_col: str | None = param(None, str)
+    output_col: str | None = param(None, str)
+    input_cols: Sequence[str] | None = param(None, "array-like")
+    output_cols: Sequence[str] | None = param(None, "array-like")
+
+    def _transform_column(self, column: Column, position: int) -> Column:
+        """The output for the input at ``position``."""
+        raise NotImplementedError
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        if len(inputs) == 1:
+            return [self._transform_column(inputs[0], 0)]
+        cells = sum(map(len, inputs))
+        return spread(lambda i: self._transform_column(inputs[i], i), range(len(inputs)), cells)
+
+    def _check_params(self) -> None:
+        single = [name for name in ("input_col", "output_col") if getattr(self, name) is not None]
+        multi = [name for name in ("input_cols", "output_cols") if getattr(self, name) is not None]
+        if single and multi:
+            raise ValueError(
+                f"{single[0]} and {multi[0]} are both set. Use input_col with output_col, "
+                "or input_cols with output_cols."
+            )
+
+    def _per_column(self, single: str, multi: str, count: int) -> Sequence[Any]:
+        """The setting for each of ``count`` inputs, from one parameter or from a list of them."""
+        settings = getattr(self, multi)
+        if settings is None:
+            return [getattr(self, single)] * count
+        if self.input_col is not None or not np.array_equal(
+            getattr(self, single), getattr(type(self), single)
+        ):
+            raise ValueError(
+                f"{multi} is set beside {single} or input_col. "
+                f"Use {single} for all the inputs, or {multi} with input_cols."
+            )
+        require_count(settings, count, multi)
+        return settings
+
+    def _invert(
+        self, X: Any, invert: Callable[[Column, int], Column], widths: Sequence[int] | None = None
+    ) -> Any:
+        """The inputs from a result. ``widths`` are those of the outputs, if they are vectors."""
+        self._require_ready()
+        table = self._read(X)
+        if self._output_names is not None:
+            outputs = [table[name] for name in self._output_names]
+        elif widths is not None:
+            outputs = list(split(table.as_vector().of_width(sum(widths)), widths))
+        else:
+            outputs = table.columns()
+        require_count(getattr(self, "_schema", outputs), len(outputs), "X")
+        return self._write_inputs(table, [invert(column, i) for i, column in enumerate(outputs)])
+
+    def _as_matrix(self, outputs: Sequence[Column], n_rows: int) -> Vector:
+        # Even a single vector is stacked, so that its features are named after their input.
+        return stack(outputs, n_rows) if outputs[0].name else outputs[0].as_vector()
+
+
+def require_count(items: Sequence[Any], count: int, what: str) -> None:
+    """Refuse a per-column setting or fitted value that does not match the inputs."""
+    if len(items) != count:
+        raise ValueError(
+            f"{what} has {len(items)} entries for {count} input columns. Give one for each."
+        )
+
+
+class CombiningStage(Stage):
+    """Makes one output from several input columns."""
+
+    input_cols: Sequence[str] | None = param(None, "array-like")
+    output_col: str | None = param(None, str)
+
+
+class SingleColumnStage(Stage):
+    """Makes one output from one input. With none named, X is that column."""
+
+    input_col: str | None = param(None, str)
+    output_col: str | None = param(None, str)
+
+    def _read_all(self, table: Table) -> list[Column]:
+        if table.width != 1:
+            raise ValueError(
+                f"X has {table.width} columns, {table.names[:20]}. Pass one, or set input_col."
+            )
+        return table.columns()
+
+
+class VectorRule(Stage):
+    """Makes one output from one vector without null rows. With none named, X is the vector."""
+
+    def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
+        """Learn from a vector column that has rows."""
+
+    def _transform_vector(self, vector: Vector) -> Column:
+        raise NotImplementedError
+
+    def _read_all(self, table: Table) -> list[Column]:
+        return [table.as_vector()]
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        vector = inputs[0].as_vector().complete()
+        if self._fitted and not len(vector):
+            raise ValueError(f"{vector.title} has no rows to learn from. Pass at least one.")
+        self._fit_vector(vector, label)
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        return [self._transform_vector(inputs[0].as_vector().complete())]
+
+
+class VectorStage(VectorRule):
+    """A `VectorRule` whose input is named by ``input_col``."""
+
+    input_col: str | None = param(None, str)
+    output_col: str | None = param(None, str)

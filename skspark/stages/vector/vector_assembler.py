@@ -1,0 +1,97 @@
+"""VectorAssembler."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from skspark.stages.params import one_of, param
+from skspark.stages.shapes import CombiningStage
+from skspark.table import COMPACT, Column, Scalar, Slots, Table, Vector, either
+from skspark.table.sparse import csr, require_dense_size, row_pointers
+from skspark.table.stacking import stack
+
+
+class VectorAssembler(CombiningStage):
+    """Put numbers and vectors side by side in one vector.
+
+    Each slot keeps its attributes, and is named ``<column>`` or ``<column>_<slot>``.
+
+    Parameters
+    ----------
+    input_cols : list of str, default=None
+        The columns of numbers, booleans or vectors. By default, every column of X.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    handle_invalid : {"error", "skip", "keep"}, default="error"
+        For null or NaN: raise, drop the row, or give NaN. NaN inside a vector always passes.
+    sparse_output : bool, default=True
+        Whether the result is a CSR matrix when any input is sparse.
+
+    Examples
+    --------
+    >>> from skspark import VectorAssembler
+    >>> rows = [{"age": 31, "member": True, "scores": [0.5, 2.0]}]
+    >>> assembler = VectorAssembler(input_cols=["age", "scores"]).fit(rows)
+    >>> assembler.transform(rows)
+    array([[31. ,  0.5,  2. ]])
+    >>> assembler.get_feature_names_out()
+    array(['age', 'scores_0', 'scores_1'], dtype=object)
+    """
+
+    handle_invalid: str = param("error", one_of("error", "skip", "keep"))
+    sparse_output: bool = param(True, "boolean")
+
+    def _read_all(self, table: Table) -> list[Column]:
+        matrix = table.matrix
+        return [matrix] if matrix is not None and matrix.is_sparse else table.columns()
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        parts, drop = [], None
+        for column, name in zip(inputs, self._input_names or [c.name for c in inputs]):
+            if isinstance(column, Scalar) and not column.is_nested:
+                column.numbers()
+                invalid = None if self.handle_invalid == "keep" else column.missing()
+            else:
+                column = column.as_vector().even()
+                invalid, column = column.null, _nan_for_null(column, self.handle_invalid == "keep")
+            if self.handle_invalid == "error":
+                inputs[len(parts)].refuse(
+                    invalid,
+                    "which cannot go into a vector",
+                    "Set handle_invalid to 'keep' or 'skip', or fill it first with Imputer.",
+                )
+            elif self.handle_invalid == "skip":
+                drop = either(drop, invalid)
+            # Spark names a slot as the parameter spells its column.
+            parts.append(column if column.name == name else column.replace(name=name))
+        vector = stack(parts, len(inputs[0]))
+        vector.storage, vector.drop = COMPACT, drop
+        return [vector]
+
+    def _inputs(self, table: Table) -> list[Column]:
+        return super()._inputs(table) or [Vector("", np.empty((table.n_rows, 0)), Slots(0))]
+
+    @property
+    def _refuses_nan(self) -> bool:
+        return self.handle_invalid == "error"
+
+
+def _nan_for_null(vector: Vector, fill: bool) -> Vector:
+    null = vector.null
+    if null is None or not fill:
+        return vector if null is None else vector.replace(null=None)
+    if not vector.width and not vector.slots.declared:
+        raise ValueError(
+            f"{vector.title} holds only nulls, so its width is unknown. "
+            "State it with VectorSizeHint(handle_invalid='optimistic')."
+        )
+    if not vector.is_sparse:
+        return vector.replace(data=np.where(null[:, np.newaxis], np.nan, vector.matrix), null=None)
+    count = np.count_nonzero(null)
+    require_dense_size(count, vector.width)
+    indices = np.tile(np.arange(vector.width), count)
+    nans = csr(
+        np.full(len(indices), np.nan), indices, row_pointers(null * vector.width), vector.width
+    )
+    return vector.replace(data=sparse.csr_matrix(vector.matrix + nans), null=None)
