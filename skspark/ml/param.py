@@ -1,0 +1,122 @@
+"""Parameters as PySpark has them: set or defaulted, and keys of param maps."""
+
+import copy
+import uuid
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Param:
+    """One parameter of one stage. On a class it stands for that of each instance."""
+
+    parent: str
+    name: str
+    doc: str = field(default="", compare=False)
+
+    def __get__(self, stage: "Params | None", owner: Any = None) -> "Param":
+        return self if stage is None else replace(self, parent=stage.uid)
+
+    def __str__(self) -> str:
+        return f"{self.parent}__{self.name}"
+
+
+ParamMap = dict[Param, Any]
+
+
+class Params:
+    """Something with a uid and parameters."""
+
+    def __init__(self) -> None:
+        self.uid = f"{type(self).__name__}_{uuid.uuid4().hex[-12:]}"
+        self._values: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return self.uid
+
+    def _defaults(self) -> dict[str, Any]:
+        return {}
+
+    def _set(self, **values: Any) -> Self:
+        """Set parameters by name. None unsets one."""
+        for name in values:
+            if not self.hasParam(name):
+                known = [param.name for param in self.params]
+                raise TypeError(f"{type(self).__name__} has no parameter {name!r}. Use {known}.")
+        self._values = {k: v for k, v in (self._values | values).items() if v is not None}
+        return self
+
+    def _name(self, param: Param | str) -> str:
+        if isinstance(param, Param) and param.parent != self.uid:
+            raise ValueError(f"{self} does not own the parameter {param}. Use one of its own.")
+        return self.getParam(param if isinstance(param, str) else param.name).name
+
+    @property
+    def params(self) -> list[Param]:
+        """All the parameters, by name."""
+        return [self.getParam(name) for name in dir(type(self)) if self.hasParam(name)]
+
+    def hasParam(self, paramName: str) -> bool:
+        """Whether there is a parameter of that name."""
+        return isinstance(getattr(type(self), paramName, None), Param)
+
+    def getParam(self, paramName: str) -> Param:
+        """The parameter of that name."""
+        if not self.hasParam(paramName):
+            raise ValueError(f"{self} has no parameter {paramName!r}. See explainParams().")
+        return getattr(self, paramName)
+
+    def isSet(self, param: Param | str) -> bool:
+        """Whether the parameter was given a value."""
+        return self._name(param) in self._values
+
+    def hasDefault(self, param: Param | str) -> bool:
+        """Whether the parameter has a default."""
+        return self._name(param) in self._defaults()
+
+    def isDefined(self, param: Param | str) -> bool:
+        """Whether the parameter has a value or a default."""
+        return self.isSet(param) or self.hasDefault(param)
+
+    def getOrDefault(self, param: Param | str) -> Any:
+        """The parameter's value, else its default, else a KeyError."""
+        if not self.isDefined(param):
+            raise KeyError(f"{self}: {self._name(param)} is not set and has no default.")
+        return (self._defaults() | self._values)[self._name(param)]
+
+    def set(self, param: Param | str, value: Any) -> Self:
+        """Give the parameter a value."""
+        return self._set(**{self._name(param): value})
+
+    def clear(self, param: Param | str) -> Self:
+        """Take the parameter's value away."""
+        return self.set(param, None)
+
+    def setParams(self, **params: Any) -> Self:
+        """Set parameters by name."""
+        return self._set(**params)
+
+    def extractParamMap(self, extra: ParamMap | None = None) -> ParamMap:
+        """The defaults, overridden by the values, overridden by ``extra``."""
+        values = self._defaults() | self._values
+        return {self.getParam(name): value for name, value in values.items()} | (extra or {})
+
+    def explainParam(self, param: Param | str) -> str:
+        """The parameter's name, meaning, default and value."""
+        name = self._name(param)
+        sources = {"default": self._defaults(), "current": self._values}
+        state = [f"{kind}: {values[name]}" for kind, values in sources.items() if name in values]
+        return f"{name}: {self.getParam(name).doc} ({', '.join(state) or 'undefined'})"
+
+    def explainParams(self) -> str:
+        """`explainParam` for each parameter, a line each."""
+        return "\n".join(map(self.explainParam, self.params))
+
+    def copy(self, extra: ParamMap | None = None) -> Self:
+        """A copy with the same uid, and with those of the ``extra`` values that are its own."""
+        if not all(isinstance(key, Param) for key in extra or {}):
+            raise TypeError(
+                f"{self}: a param map's keys are parameters, as in {{stage.inputCol: 'a'}}."
+            )
+        own = {key.name: value for key, value in (extra or {}).items() if key.parent == self.uid}
+        return copy.copy(self)._set(**own)

@@ -1,0 +1,3 @@
+"""The predictors that Spark pipelines end in."""
+
+__all__: list[str] = []

@@ -1,0 +1,98 @@
+"""A scikit-learn estimator in the place of one of Spark's predictors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+
+from skspark._sklearn import HasMethods
+from skspark.stages.base import Stage, guarded
+from skspark.stages.params import derived, param
+from skspark.table import Column, Scalar, Slots, Vector
+from skspark.table.read import read_sequence
+
+
+def _delegate(method: str) -> Any:
+    @guarded
+    def call(self: "OnColumns", X: Any, *args: Any, **kwargs: Any) -> Any:
+        self._require_ready()
+        return getattr(self.estimator_, method)(
+            _matrix(self._inputs(self._read(X))), *args, **kwargs
+        )
+
+    call.__doc__ = f"Call the estimator's ``{method}`` on the features."
+    return available_if(lambda self: getattr(self.estimator, method))(call)
+
+
+def _matrix(inputs: list[Column]) -> Any:
+    return inputs[0].as_vector().complete().matrix
+
+
+class OnColumns(Stage):
+    """Give any scikit-learn estimator a vector column as X and another column as y.
+
+    `transform` appends ``prediction``, after ``probability`` if the estimator has any.
+
+    Parameters
+    ----------
+    estimator : estimator
+        It is cloned, and the clone is fitted.
+    features_col : str, default="features"
+        The vector column.
+    label_col : str or None, default="label"
+        The labels, for an estimator that needs them. With None, ``y``.
+
+    Attributes
+    ----------
+    estimator_ : estimator
+        The fitted clone.
+    """
+
+    estimator: Any = param(None, HasMethods(["fit", "predict"]), required=True)
+    features_col: str = param("features", str)
+    label_col: str | None = param("label", str, None)
+
+    _fitted = ("estimator_",)
+
+    predict = _delegate("predict")
+    predict_proba = _delegate("predict_proba")
+    decision_function = _delegate("decision_function")
+    score = _delegate("score")
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.estimator_.classes_
+
+    @property
+    def _supervised(self) -> bool:  # type: ignore[override]
+        return get_tags(self.estimator).target_tags.required
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        y = None
+        if label is not None:
+            label.refuse(label.missing(), "which is no label", "Fill or drop such rows first.")
+            y = label.numbers() if label.is_numeric else np.array(label.to_list())
+        self.estimator_ = clone(self.estimator).fit(_matrix(inputs), y)
+
+    @derived
+    def _output_names(self) -> list[str]:
+        return ["probability"] * hasattr(self, "predict_proba") + ["prediction"]
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        matrix = _matrix(inputs)
+        n_rows = matrix.shape[0]  # scikit-learn refuses to predict for no rows
+        outputs = [read_sequence(self.estimator_.predict(matrix) if n_rows else np.empty(0), "")]
+        if hasattr(self, "predict_proba"):
+            width = len(self.classes_) if is_classifier(self) else 0
+            shares = self.estimator_.predict_proba(matrix) if n_rows else np.empty((0, width))
+            outputs.insert(0, Vector("", shares, Slots(shares.shape[1])))
+        return outputs
+
+    def __sklearn_tags__(self) -> Any:
+        tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
+        tags.estimator_type = inner.estimator_type
+        tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
+        return tags

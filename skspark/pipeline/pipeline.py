@@ -1,0 +1,249 @@
+"""A scikit-learn Pipeline that keeps ``y`` in step when stages skip rows."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from sklearn import get_config, pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
+from sklearn.utils.metaestimators import available_if
+
+from skspark.pipeline.flow import Flow, aligned
+from skspark.pipeline.rows import Rows, count_rows, take_params, take_target, then
+from skspark.pipeline.run import Run, is_stage
+from skspark.stages.preview import blank_table, preview
+
+Steps = list[tuple[str, Any]]
+_Stock = pipeline.Pipeline
+
+
+def _as_stock(method: str) -> Any:
+    """Offer a method where scikit-learn's Pipeline would."""
+
+    def check(self: "Pipeline") -> bool:
+        return bool(self.steps) and hasattr(super(Pipeline, self), method)
+
+    return available_if(check)
+
+
+def _prediction(method: str) -> Any:
+    def predict(self: "Pipeline", X: Any, **params: Any) -> Any:
+        flow, final, params = self._to_final(X, method, params)
+        return flow.aligned(getattr(final, method)(flow.input_for(final), **params))
+
+    predict.__name__ = predict.__qualname__ = method
+    predict.__doc__ = (
+        f"Transform X and call the last step's ``{method}``. Raises if a row is skipped."
+    )
+    return available_if(lambda self: getattr(self.steps[-1][1], method))(predict)
+
+
+class Pipeline(_Stock):
+    """A scikit-learn Pipeline for stages that name their columns or skip rows.
+
+    It converts the data once for each run of skspark's stages. When one skips rows, ``y`` and
+    per-row parameters follow in `fit` and `score`, `transform` drops the rows as Spark does, and
+    the predicting methods raise rather than return fewer rows than they were given.
+
+    Parameters
+    ----------
+    steps : list of (str, estimator)
+        The named steps, in order.
+    transform_input : list of str, default=None
+        As in :class:`sklearn.pipeline.Pipeline`.
+    memory : str or joblib.Memory, default=None
+        As in :class:`sklearn.pipeline.Pipeline`.
+    verbose : bool, default=False
+        As in :class:`sklearn.pipeline.Pipeline`.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from skspark import Pipeline, StringIndexer
+    >>> model = Pipeline(
+    ...     [("index", StringIndexer(handle_invalid="skip")), ("tree", DecisionTreeClassifier())]
+    ... ).fit([["a"], [None], ["b"]], [0, 0, 1])
+    >>> model.kept_rows([["z"], ["b"]]), model.score([["z"], ["b"]], [0, 1])
+    (array([1]), 1.0)
+    """
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Fit each step on what the steps before it leave of X and y."""
+        self._fit_pieces("fit", X, y, params)
+        return self
+
+    @_as_stock("fit_transform")
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit all the steps and return the last one's result."""
+        return self._fit_pieces("fit_transform", X, y, params)[0]
+
+    @_as_stock("fit_predict")
+    def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit all the steps and return the last one's predictions. Raises if a row is skipped."""
+        return aligned(*self._fit_pieces("fit_predict", X, y, params), count_rows(X))
+
+    @available_if(lambda self: self._can_transform())
+    def transform(self, X: Any, **params: Any) -> Any:
+        """Apply all the steps to X."""
+        routed = process_routing(self, "transform", **params) if params else None
+        return Flow(X).through(self.steps, routed).container()
+
+    predict = _prediction("predict")
+    predict_proba = _prediction("predict_proba")
+    predict_log_proba = _prediction("predict_log_proba")
+    decision_function = _prediction("decision_function")
+    score_samples = _prediction("score_samples")
+
+    @_as_stock("score")
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> float:
+        """Return the last step's score on the rows that are kept."""
+        if sample_weight is not None:
+            params["sample_weight"] = sample_weight
+        flow, final, params = self._to_final(X, "score", params)
+        rows = flow.rows if y is not None or params else None
+        y, params = take_target(y, rows, flow.n_rows), take_params(params, rows, flow.n_rows)
+        return final.score(flow.input_for(final), y, **params)
+
+    def kept_rows(self, X: Any) -> np.ndarray:
+        """Return the position in X of each row that no step skips."""
+        steps = _flattened(self.steps)
+        last = max((i for i, (_, step) in enumerate(steps) if _drops_rows(step)), default=-1)
+        return Flow(X).through(steps[: last + 1]).kept_rows()
+
+    def get_feature_names_out(self, input_features: Any = None, column: str | None = None) -> Any:
+        """Return the names of the columns that `transform` gives, or of one vector's slots.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            The names of X's columns, where X had none.
+        column : str, default=None
+            A vector column, such as ``"features"``, whose slots are to be named instead.
+
+        Returns
+        -------
+        ndarray of str
+        """
+        steps = [step for _, step in _flattened(self.steps) if step not in (None, "passthrough")]
+        if column is None and not (steps and all(map(is_stage, steps))):
+            return super().get_feature_names_out(input_features)
+        stages = [step for step in steps if is_stage(step)]
+        table = blank_table(stages[0], input_features)
+        for stage in stages:
+            table = preview(stage, table)
+            if column is not None and column in (stage._output_names or ()):
+                break
+        names = table.names if column is None else table[column].as_vector().feature_names()
+        return np.asarray(names, object)
+
+    def _to_final(self, X: Any, method: str, params: dict[str, Any]) -> tuple[Flow, Any, Any]:
+        """X after all steps but the last; that step; and the ``params`` meant for it."""
+        name, final = self.steps[-1]
+        routed = None
+        if params and get_config()["enable_metadata_routing"]:
+            routed = process_routing(self, method, **params)
+            params = routed[name][method]
+        return Flow(X).through(self.steps[:-1], routed), final, params
+
+    def _fit_pieces(self, method: str, X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Rows]:
+        """Fit with scikit-learn's own code, a piece at a time, cutting where rows may be dropped."""
+        self._validate_params()
+        self.steps: Steps = list(self.steps)
+        self._validate_steps()
+        pieces = list(self._pieces())
+        fitted: list[Any] = []
+        rows: Rows = None
+        unclaimed = dict(params)
+        for piece in pieces:
+            last = piece is pieces[-1]
+            call = method if last else "fit_transform"
+            own = params if len(pieces) == 1 else piece._claim(call, params, unclaimed, last)
+            result = getattr(_Stock, call)(piece, X, y, **own)
+            for _, step in piece.steps:
+                fitted += step.stages if isinstance(step, Run) else [step]
+            if not last:
+                end = piece.steps[-1][1]
+                kept = end.rows_ if isinstance(end, Run) else end.kept_rows(piece._before_last(X))
+                y, params = (
+                    take_target(y, kept, count_rows(X)),
+                    take_params(params, kept, count_rows(X)),
+                )
+                params |= {
+                    n: piece.transform(params[n]) for n in self.transform_input or () if n in params
+                }
+                X, rows = result, then(rows, kept)
+        self.steps = [(name, step) for (name, _), step in zip(self.steps, fitted)]
+        return result, rows
+
+    def _before_last(self, X: Any) -> Any:
+        return Flow(X).through(self.steps[:-1]).container()
+
+    def _pieces(self) -> Iterator[Self]:
+        # Caching and logging go step by step, so then each stage stays a step.
+        join = self.memory is None and not self.verbose
+        steps: Steps = []
+        for position, (name, step) in enumerate(self.steps, 1):
+            if not is_stage(step) or hasattr(step, "predict"):
+                steps.append((name, step))
+            elif join and steps and isinstance(steps[-1][1], Run):
+                steps[-1][1].stages.append(step)
+            else:
+                steps.append((name, Run([step])))
+            following = self.steps[position][1] if position < len(self.steps) else None
+            joins_next = join and is_stage(following) and not hasattr(following, "predict")
+            ends = _drops_rows(steps[-1][1]) and not (joins_next and is_stage(step))
+            if ends or position == len(self.steps):
+                piece = copy.copy(self)
+                piece.steps, steps = steps, []
+                yield piece
+
+    def _claim(self, method: str, params: dict[str, Any], unclaimed: Any, last: bool) -> Any:
+        """This piece's share of ``params``. The last takes what none claimed, and objects to it."""
+        if get_config()["enable_metadata_routing"]:
+            names = set(get_routing_for_object(self).consumes(method, params))
+        else:
+            names = {name for name in params if name.partition("__")[0] in self.named_steps}
+        for name in names:
+            unclaimed.pop(name, None)
+        return {name: params[name] for name in (names | set(unclaimed) if last else names)}
+
+
+def _flattened(steps: Steps) -> Steps:
+    nested = (_flattened(s.steps) if isinstance(s, _Stock) else [(name, s)] for name, s in steps)
+    return [step for group in nested for step in group]
+
+
+def _drops_rows(step: Any) -> bool:
+    if isinstance(step, Run):
+        return any(map(_drops_rows, step.stages))
+    if isinstance(step, Pipeline):
+        return any(_drops_rows(inner) for _, inner in step.steps)
+    return getattr(step, "_drops_rows", False)
+
+
+def make_pipeline(
+    *steps: Any, memory: Any = None, transform_input: Any = None, verbose: bool = False
+) -> Pipeline:
+    """Make a `Pipeline` whose steps are named after their classes.
+
+    Parameters
+    ----------
+    *steps : estimators
+        The steps, in order.
+    memory, transform_input, verbose
+        As in `Pipeline`.
+
+    Returns
+    -------
+    Pipeline
+
+    Examples
+    --------
+    >>> from skspark import OneHotEncoder, StringIndexer, make_pipeline
+    >>> encode = make_pipeline(StringIndexer(), OneHotEncoder(drop_last=False))
+    >>> encode.fit([{"city": "Oslo"}, {"city": "Rome"}]).get_feature_names_out()
+    array(['city_Oslo', 'city_Rome'], dtype=object)
+    """
+    named = pipeline.make_pipeline(*steps).steps
+    return Pipeline(named, memory=memory, transform_input=transform_input, verbose=verbose)

@@ -1,0 +1,38 @@
+"""Keeping whatever has one entry for each row in step with the rows that remain."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+Rows = np.ndarray | None
+"""The position in the input of each remaining row, or None if the rows are the input's."""
+
+
+def count_rows(X: Any) -> int | None:
+    """How many rows ``X`` has, or None if it is no sequence of rows."""
+    if shape := getattr(X, "shape", ()):
+        return shape[0]
+    return len(X) if isinstance(X, list | tuple) or hasattr(X, "num_chunks") else None
+
+
+def then(first: Rows, second: Rows) -> Rows:
+    """The rows that remain after two selections."""
+    return second if first is None else first if second is None else first[second]
+
+
+def take_target(y: Any, rows: Rows, n_rows: int | None) -> Any:
+    """The labels of the remaining ``rows``, out of ``n_rows``."""
+    if y is None or rows is None:
+        return y
+    if len(y) != n_rows:
+        raise ValueError(f"X has {n_rows} rows but y has {len(y)}. Give one label for each row.")
+    return _safe_indexing(y, rows)
+
+
+def take_params(params: dict[str, Any], rows: Rows, n_rows: int | None) -> dict[str, Any]:
+    """``params``, with those that are as long as X cut to ``rows``, as cross-validation does."""
+    return {
+        name: take_target(value, rows, n_rows) if count_rows(value) == n_rows else value
+        for name, value in params.items()
+    }
