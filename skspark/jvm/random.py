@@ -1,8 +1,10 @@
 """``java.util.Random``, whose sequence for a seed is fixed by the Java specification."""
 
-import math
+import numpy as np
 
 _MULTIPLIER = 0x5DEECE66D
+_INCREMENT = 0xB
+_BLOCK = 1 << 14
 _MASK = (1 << 48) - 1
 
 
@@ -12,13 +14,13 @@ class JavaRandom:
     >>> generator = JavaRandom(42)
     >>> [generator.next_int(10) for _ in range(5)]
     [0, 3, 8, 4, 0]
-    >>> round(JavaRandom(42).next_gaussian(), 12)
-    1.141905315473
+    >>> JavaRandom(42).next_gaussians(2)
+    array([1.14190532, 0.91940795])
     """
 
     def __init__(self, seed: int) -> None:
         self._state = (int(seed) ^ _MULTIPLIER) & _MASK
-        self._spare_gaussian: float | None = None
+        self._spare_gaussian = np.empty(0)
 
     def next_int(self, bound: int) -> int:
         """A uniform integer from 0 up to, but not including, `bound`."""
@@ -29,23 +31,30 @@ class JavaRandom:
             pass
         return draw % bound
 
-    def next_double(self) -> float:
-        """A uniform number from 0 up to, but not including, 1."""
-        return ((self._next_bits(26) << 27) + self._next_bits(27)) / (1 << 53)
+    def next_gaussians(self, count: int) -> np.ndarray:
+        """What `count` calls of ``nextGaussian`` give. It makes two at a time, and keeps one."""
+        parts = [self._spare_gaussian]
+        missing = count - len(self._spare_gaussian)
+        while missing > 0:
+            # Never more attempts than pairs are missing, so that no draw is used up in vain.
+            attempts = min((missing + 1) // 2, _BLOCK)
+            points = 2 * self._next_doubles(2 * attempts).reshape(-1, 2) - 1
+            squares = (points * points).sum(axis=1, keepdims=True)
+            inside = ((squares > 0) & (squares < 1)).ravel()
+            points, squares = points[inside], squares[inside]
+            parts.append((points * np.sqrt(-2 * np.log(squares) / squares)).ravel())
+            missing -= points.size
+        gaussians = np.concatenate(parts)
+        self._spare_gaussian = gaussians[count:].copy()
+        return gaussians[:count]
 
-    def next_gaussian(self) -> float:
-        """A standard normal number. The polar method makes two, and keeps one for the next call."""
-        if self._spare_gaussian is not None:
-            spare, self._spare_gaussian = self._spare_gaussian, None
-            return spare
-        while True:
-            x, y = 2 * self.next_double() - 1, 2 * self.next_double() - 1
-            square = x * x + y * y
-            if 0 < square < 1:
-                scale = math.sqrt(-2 * math.log(square) / square)
-                self._spare_gaussian = y * scale
-                return x * scale
+    def _next_doubles(self, count: int) -> np.ndarray:
+        # Each state is a polynomial in the multiplier, and overflow does not reach the low bits.
+        powers = np.cumprod(np.full(2 * count, _MULTIPLIER, np.uint64))
+        states = (powers * self._state + (np.cumsum(powers) - powers + 1) * _INCREMENT) & _MASK
+        self._state = int(states[-1])
+        return ((states[::2] >> 22 << 27) + (states[1::2] >> 21)) / (1 << 53)
 
     def _next_bits(self, count: int) -> int:
-        self._state = (self._state * _MULTIPLIER + 0xB) & _MASK
+        self._state = (self._state * _MULTIPLIER + _INCREMENT) & _MASK
         return self._state >> (48 - count)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 TOKEN_LISTS = pa.large_list(pa.large_string())
 
@@ -47,3 +48,19 @@ def text_blocks(texts: pa.LargeStringArray) -> Iterator[pa.LargeStringArray]:
     """Slices whose per-byte temporaries fit the processor's cache."""
     for start, stop in row_ranges(utf8_buffers(texts)[0], _BLOCK_BYTES):
         yield texts.slice(start, stop - start)
+
+
+def utf16_lengths(texts: pa.LargeStringArray) -> np.ndarray:
+    """Java's ``length()`` of each text, in which a character above U+FFFF counts twice."""
+    offsets, data = utf8_buffers(texts)
+    if data.max(initial=0) < 0x80:
+        return np.diff(offsets)
+    four_byte_leads = np.searchsorted(np.flatnonzero(data >= 0xF0), offsets)
+    return pc.utf8_length(texts).fill_null(0).to_numpy() + np.diff(four_byte_leads)
+
+
+def utf16_sort_keys(texts: pa.LargeStringArray) -> pa.LargeBinaryArray:
+    """Bytes that sort as Java sorts the texts: U+E000 to U+FFFF after all that is above them."""
+    offsets, data = utf8_buffers(texts)
+    moved = np.where((data == 0xEE) | (data == 0xEF), data + 8, data)
+    return from_utf8_buffers(offsets, moved).view(pa.large_binary())

@@ -182,7 +182,8 @@ def _spell_all(codes: Iterable[int]) -> str:
 def _script_or_block(kind: str, name: str) -> str | None:
     import regex
 
-    if not regex.fullmatch(r"[A-Za-z][A-Za-z0-9_ -]*", name):
+    separators = "_" if kind == "script" else "_ -"
+    if not regex.fullmatch(f"[A-Za-z](?:[{separators}]?[A-Za-z0-9])*+", name):
         return None
     members = rf"\p{{{kind}={name}}}"
     try:

@@ -194,7 +194,11 @@ class _Parser(Scanner):
         if length_range(body)[1] > MAX_COUNT:
             self.refuse("a lookbehind without a maximum length is not supported; use {0,n}")
         for node in walk(body):
-            if isinstance(node, Repeat) and isinstance(node.body, Group) and node.most != 1:
+            if (
+                isinstance(node, Repeat)
+                and isinstance(node.body, Group)
+                and (node.least, node.most) != (0, 1)
+            ):
                 self.refuse("a repeated group in a lookbehind is not supported")
             if node is _LINE_BREAK or isinstance(node, Backreference):
                 self.refuse(r"\R or a backreference in a lookbehind is not supported")
@@ -216,6 +220,9 @@ class _Parser(Scanner):
             body = Group(body, "?>")
         elif most > 1 and any(node is _LINE_BREAK for node in walk(body)):
             self.refuse(r"\R inside a repeated group is not supported; write (?:\r\n|\v)")
+        if least > 1 and isinstance(body, Group) and _is_sometimes_empty(body):
+            # Java ends such a loop at its first empty repetition, even short of the count.
+            self.refuse("a count of 2 or more on a group that can match nothing is not supported")
         return Repeat(body, least, most, mode)
 
     def _counts(self) -> tuple[int, float]:
@@ -229,6 +236,11 @@ class _Parser(Scanner):
         if least > MAX_COUNT or MAX_COUNT < most < inf:
             self.refuse(f"the count {found[0]} is above the limit of {MAX_COUNT:,}")
         return least, most
+
+
+def _is_sometimes_empty(node: Node) -> bool:
+    shortest, longest = length_range(node)
+    return shortest == 0 < longest
 
 
 def parse_replacement(replacement: str, syntax: Syntax) -> list[str | int]:

@@ -1,0 +1,125 @@
+"""HashingTF."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from skspark.jvm.murmur3 import SPARK_SEED, hash_ints, hash_longs, hash_strings
+from skspark.stages.base import guarded
+from skspark.stages.params import integer, param
+from skspark.stages.text.tokens import TextStage, Tokens, read_lists
+from skspark.table import Column, Slots, Vector
+from skspark.table.vector_rows import vector_to_arrow
+
+
+class HashingTF(TextStage):
+    """Count each row's tokens in slots chosen by their hash.
+
+    The hash is Spark's, so the slots are those that a model trained in Spark expects. Unlike
+    scikit-learn's ``HashingVectorizer``, it flips no signs and does not normalise.
+
+    Tokens may also be numbers, which hash by their type. Lists of Python integers are 64-bit,
+    as PySpark infers them; use an Arrow ``list<int32>`` column for Spark's ``array<int>``.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The column of token lists. By default X is a sequence of them, or has just that column.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    num_features : int, default=262144
+        The number of slots.
+    binary : bool, default=False
+        Whether every count above 0 is 1.
+    sparse_output : bool, default=True
+        Whether the result is a CSR matrix.
+
+    Attributes
+    ----------
+    spark2_hash : bool
+        Whether text is hashed as before Spark 3. True for a stage loaded from a folder that
+        Spark 2 saved; it survives ``clone`` and pickling.
+
+    Examples
+    --------
+    >>> from skspark import HashingTF
+    >>> hasher = HashingTF(num_features=10)
+    >>> hasher.transform([["a", "b", "a"]]).toarray()
+    array([[0., 0., 0., 0., 0., 1., 0., 2., 0., 0.]])
+    >>> hasher.index_of("b")
+    5
+    """
+
+    num_features: int = param(1 << 18, integer(1))
+    binary: bool = param(False, "boolean")
+    sparse_output: bool = param(True, "boolean")
+
+    # No parameter, because Spark has none: it goes by the version that saved the stage.
+    spark2_hash = False
+
+    def __sklearn_clone__(self) -> Self:
+        clone = super().__sklearn_clone__()
+        if self.spark2_hash:
+            clone.spark2_hash = True
+        return clone
+
+    @guarded
+    def index_of(self, term: Any) -> int:
+        """Return the slot of a token.
+
+        Parameters
+        ----------
+        term : str, number or None
+            As in PySpark, a Python integer is 32-bit if it fits. A NumPy number keeps its type.
+
+        Returns
+        -------
+        int
+        """
+        self._require_ready()
+        if term is None:
+            return SPARK_SEED % self.num_features
+        is_int32 = type(term) is int and -(2**31) <= term < 2**31
+        return int(self._slots(pa.array([term], pa.int32() if is_int32 else None))[0])
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        tokens = _read_terms(inputs[0])
+        codes, distinct = tokens.encode()
+        counts = tokens.tally(codes, self._slots(distinct), self.num_features)
+        if self.binary:
+            counts.data.fill(1)
+        return [Vector(inputs[0].name, counts, Slots(int(self.num_features)))]
+
+    def _slots(self, terms: pa.Array) -> np.ndarray:
+        """The slot of each term, and then that of null."""
+        hashes = np.append(self._hashes(terms), np.int32(SPARK_SEED))
+        return hashes % np.int32(self.num_features)
+
+    def _hashes(self, terms: pa.Array) -> np.ndarray:
+        if isinstance(terms, pa.StringArray | pa.LargeStringArray):
+            return hash_strings(terms, spark2=self.spark2_hash)
+        numbers = terms.to_numpy(zero_copy_only=False)
+        if numbers.dtype.kind not in "biuf":
+            raise _unhashable(terms)
+        if numbers.dtype.kind == "f":  # by their bits, with one pattern for every NaN
+            numbers = np.where(np.isnan(numbers), np.nan, numbers).view(f"i{numbers.itemsize}")
+        return hash_ints(numbers) if np.can_cast(numbers.dtype, np.int32) else hash_longs(numbers)
+
+
+def _read_terms(column: Column) -> Tokens:
+    if isinstance(column, Vector) and not column.slots.declared:
+        # Python lists of floats are read as vectors, perhaps ragged ones.
+        column.refuse(column.null, "which is no list of tokens", "Fill or drop such rows first.")
+        if not column.sparse_rows.any():
+            lists = vector_to_arrow(column)
+            return Tokens.of(lists.field("values") if isinstance(lists, pa.StructArray) else lists)
+    tokens = read_lists(column)
+    if pa.types.is_nested(tokens.values.type):
+        raise _unhashable(tokens.values)
+    return tokens
+
+
+def _unhashable(terms: pa.Array) -> TypeError:
+    return TypeError(f"tokens of type {terms.type} have no hash. Convert them to text first.")

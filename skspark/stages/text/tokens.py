@@ -1,0 +1,121 @@
+"""Columns of token lists: reading, filtering and counting them without a loop over rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+
+from skspark.jvm.strings import row_ranges
+from skspark.stages.categorical.labels import Labels, encode
+from skspark.stages.shapes import SingleColumnStage
+from skspark.table import Column, Scalar, text_array
+from skspark.table.blocks import BLOCK_CELLS, spread
+from skspark.table.sparse import Matrix, csr, index_dtype, row_pointers
+
+_LISTS = pa.ListArray | pa.LargeListArray
+
+
+class Tokens(NamedTuple):
+    """The tokens of all rows, end to end, and the offset at which each row starts."""
+
+    offsets: np.ndarray
+    values: pa.Array
+
+    @classmethod
+    def of(cls, lists: pa.Array) -> Self:
+        """From an Arrow array of lists, none of them null."""
+        if isinstance(lists, _LISTS) and len(lists):
+            offsets = lists.offsets.to_numpy().astype(np.int64, copy=False)
+            return cls(offsets - offsets[0], lists.flatten())
+        return cls(row_pointers(lists.value_lengths().to_numpy()), lists.flatten())
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.offsets) - 1
+
+    def lists(self) -> pa.LargeListArray:
+        return pa.LargeListArray.from_arrays(self.offsets, self.values)
+
+    def filter(self, keep: np.ndarray) -> Self:
+        """Only the tokens that a mask keeps."""
+        if keep.all():
+            return self
+        dropped_before = np.searchsorted(np.flatnonzero(~keep), self.offsets)
+        return type(self)(self.offsets - dropped_before, self.values.filter(keep))
+
+    def encode(self) -> tuple[np.ndarray, pa.Array]:
+        """Each token's position among the distinct ones, and those. Null comes after the last."""
+        return encode(Scalar("", self.values))
+
+    def tally(self, codes: np.ndarray, slots: np.ndarray, width: int) -> Matrix:
+        """How often each row has each slot. A token's is ``slots[code]``; `width` means none."""
+        shift = int(width).bit_length()
+
+        def count_block(rows: tuple[int, int]) -> tuple[np.ndarray, ...]:
+            offsets = self.offsets[rows[0] : rows[1] + 1]
+            dtype = index_dtype(len(offsets) << shift)
+            # One sort of (row, slot) keys puts every row in order, with repeats side by side.
+            row_keys: np.ndarray = np.arange(len(offsets), dtype=dtype) << shift
+            token_slots = slots.take(codes[offsets[0] : offsets[-1]])
+            keys = np.repeat(row_keys[:-1], offsets[1:] - offsets[:-1])
+            keys |= token_slots
+            keys = keys[token_slots < width]
+            keys.sort()
+            is_edge = np.ones(len(keys) + 1, bool)
+            np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+            (edges,) = is_edge.nonzero()
+            keys = keys[edges[:-1]]
+            pointers = keys.searchsorted(row_keys)
+            indices = (keys & (1 << shift) - 1).astype(np.int32, copy=False)
+            return (edges[1:] - edges[:-1]).astype(np.int32), indices, pointers[1:] - pointers[:-1]
+
+        blocks = spread(count_block, row_ranges(self.offsets, BLOCK_CELLS), len(codes))
+        counts, indices, sizes = zip(*blocks)
+        pointers = row_pointers(np.concatenate(sizes))
+        return csr(
+            np.concatenate(counts, dtype=np.float64), np.concatenate(indices), pointers, width
+        )
+
+
+def read_lists(column: Column) -> Tokens:
+    """The column's lists, whatever they hold, unless it has none or a null row."""
+    scalar = column.as_scalar()
+    column.refuse(scalar.null, "which is no list of tokens", "Fill or drop such rows first.")
+    if isinstance(scalar.data, pa.NullArray):
+        return Tokens(np.zeros(1, np.int64), text_array([]))
+    if not hasattr(scalar.data, "value_lengths") or isinstance(scalar.data, pa.MapArray):
+        raise scalar.wrong_type("lists of tokens", "Split text with Tokenizer first.")
+    tokens = Tokens.of(scalar.data)
+    values = tokens.values
+    if isinstance(values, pa.DictionaryArray):
+        values = values.dictionary.cast(pa.large_string()).take(values.indices)
+    if isinstance(values, pa.StringArray | pa.StringViewArray | pa.NullArray):
+        values = values.cast(pa.large_string())
+    return Tokens(tokens.offsets, values)
+
+
+def read_tokens(column: Column) -> Tokens:
+    """The column's lists, unless they hold something other than text."""
+    tokens = read_lists(column)
+    if not isinstance(tokens.values, pa.LargeStringArray):
+        raise column.as_scalar().wrong_type("lists of text", "Convert the tokens to text first.")
+    return tokens
+
+
+def word_list(words: Sequence[str], what: str) -> Labels:
+    """Words to look up, unless one is repeated or is not text."""
+    if isinstance(words, str) or not all(isinstance(word, str) for word in words):
+        raise TypeError(f"{what} is {words!r:.80}. Pass a list of strings.")
+    texts = text_array(words)
+    if len(texts.unique()) < len(texts):
+        counts = texts.value_counts()
+        repeated = counts.field("values")[counts.field("counts").to_numpy().argmax()].as_py()
+        raise ValueError(f"{what} holds {repeated!r} more than once. List each word once.")
+    return Labels(texts)
+
+
+class TextStage(SingleColumnStage):
+    """Makes one output from one column of texts or token lists, which may be a 1-D sequence."""
+
+    _takes_sequence = True
