@@ -3,10 +3,11 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from skspark.jvm.strings import utf8_buffers
+from skspark.jvm.strings import from_utf8_buffers, utf8_buffers
 
 _TURKIC = [("I\u0307", "i"), ("İ", "i"), ("I", "ı")]
 # Lithuanian keeps the dot of an i or j that takes an accent above it.
@@ -27,8 +28,10 @@ def lower_case(texts: pa.LargeStringArray, language: str = "en") -> pa.LargeStri
     """
     for pattern, replacement in _LANGUAGE_RULES.get(language, ()):
         texts = pc.replace_substring_regex(texts, pattern, replacement)
-    if utf8_buffers(texts)[1].max(initial=0) < 0x80:
-        return pc.ascii_lower(texts)
+    offsets, data = utf8_buffers(texts)
+    if not texts.null_count and data.max(initial=0) < 0x80:
+        # Arrow's ascii_lower corrupts an array whose first offset is not 0.
+        return from_utf8_buffers(offsets, np.frombuffer(data.tobytes().lower(), np.uint8))
     # Arrow maps one character to one, whatever its neighbours. That is wrong for these two only.
     special = pc.match_substring_regex(texts, "[İΣ]").fill_null(False)
     if special.true_count:

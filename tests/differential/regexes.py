@@ -132,6 +132,7 @@ def our_answers(pattern, texts):
     for limit in LIMITS:
         operations[f"split {limit}"] = lambda limit=limit: compiled.split(texts, limit)
     for group in range(min(compiled.group_count, 3) + 1):
+        operations[f"extract {group}"] = lambda n=group: compiled.extract(texts, n)
         operations[f"replace <${group}>"] = lambda n=group: compiled.replace(texts, f"<${n}>")
     answers = {}
     for name, operation in operations.items():
@@ -147,7 +148,6 @@ class Java:
 
     def __init__(self, jvm):
         self._compile = jvm.java.util.regex.Pattern.compile
-        self._join = jvm.java.lang.String.join
 
     def answers(self, pattern, texts, operations):
         """Results by operation, or None if Java refuses the pattern."""
@@ -166,10 +166,11 @@ class Java:
     def _answer(self, compiled, matcher, text, operation):
         name, _, argument = operation.partition(" ")
         if name == "split":
-            pieces = compiled.split(text, int(argument))
-            return self._join("\0", pieces).split("\0") if len(pieces) else []
+            return list(compiled.split(text, int(argument)))
         if name == "find_all":
             return matcher.replaceAll("\0$0\0").split("\0")[1::2]
+        if name == "extract":
+            return (matcher.find(0) and matcher.group(int(argument))) or ""
         if name == "replace":
             return matcher.replaceAll(argument)
         return matcher.find(0) if name == "contains" else matcher.matches()

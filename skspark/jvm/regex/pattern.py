@@ -2,14 +2,20 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import methodcaller
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from skspark.jvm.regex.backtracking import Matcher, Search
+from skspark.jvm.regex.linear import LinearPattern
 from skspark.jvm.regex.parser import Syntax, parse, parse_replacement
 from skspark.jvm.regex.runs import ClassRuns
 from skspark.jvm.strings import TOKEN_LISTS, as_large_strings, text_blocks
+
+# Arrow compiles a pattern on every call, which fewer texts than this do not repay.
+MANY_TEXTS = 32
 
 
 class JavaPattern:
@@ -34,7 +40,7 @@ class JavaPattern:
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self._syntax, self._matcher, self._runs = _prepare(pattern)
+        self._syntax, self._matcher, self._runs, self._linear = _prepare(pattern)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return type(self), (self.pattern,)
@@ -46,11 +52,11 @@ class JavaPattern:
 
     def contains(self, texts: pa.Array) -> pa.Array:
         """Whether the pattern matches anywhere in each text."""
-        return self._map(Search.contains, texts, pa.bool_())
+        return self._apply("contains", texts, pa.bool_())
 
     def matches(self, texts: pa.Array) -> pa.Array:
         """Whether the pattern matches the whole of each text."""
-        return self._map(Search.matches, texts, pa.bool_())
+        return self._apply("matches", texts, pa.bool_())
 
     def split(self, texts: pa.Array, limit: int = 0) -> pa.Array:
         """The pieces between matches.
@@ -59,24 +65,38 @@ class JavaPattern:
         """
         if self._runs and limit <= 0:
             return self._runs.split(as_large_strings(texts), keep_trailing=limit < 0)
-        return self._map(lambda search: search.split(limit), texts, TOKEN_LISTS)
+        return self._map(methodcaller("split", limit), texts, TOKEN_LISTS)
 
     def find_all(self, texts: pa.Array, group: int = 0) -> pa.Array:
         """A group of every match; ``""`` where the group took no part."""
         self._syntax.check_group(group)
         if self._runs:  # any group then spans the whole match
             return self._runs.find_all(as_large_strings(texts))
-        return self._map(lambda search: search.find_all(group), texts, TOKEN_LISTS)
+        return self._map(methodcaller("find_all", group), texts, TOKEN_LISTS)
 
     def extract(self, texts: pa.Array, group: int = 0) -> pa.Array:
         """A group of the first match; ``""`` without a match or where the group took no part."""
         self._syntax.check_group(group)
-        return self._map(lambda search: search.extract(group), texts, pa.large_string())
+        return self._apply("extract", texts, pa.large_string(), group)
 
     def replace(self, texts: pa.Array, replacement: str) -> pa.Array:
         """Replace every match. ``$1`` and ``${name}`` are groups, and a backslash escapes."""
         parts = parse_replacement(replacement, self._syntax)
-        return self._map(lambda search: search.replace(parts), texts, pa.large_string())
+        if self._linear and self._linear.can_replace(parts):
+            return self._apply("replace", texts, pa.large_string(), parts)
+        return self._map(methodcaller("replace", parts), texts, pa.large_string())
+
+    def _apply(self, name: str, texts: pa.Array, result_type: pa.DataType, *args: Any) -> pa.Array:
+        """Run an operation that both engines have: in Arrow for the texts that allow it."""
+        if self._linear is None or len(texts) < MANY_TEXTS:
+            return self._map(methodcaller(name, *args), texts, result_type)
+        texts = as_large_strings(texts)
+        results = getattr(self._linear, name)(texts, *args)
+        others = pc.invert(self._linear.suits(texts))
+        if others.true_count or others.null_count:
+            redone = self._map(methodcaller(name, *args), texts.filter(others), result_type)
+            results = pc.replace_with_mask(results, others, redone)  # null where the mask is
+        return results
 
     def _map(
         self, operation: Callable[[Search], Any], texts: pa.Array, result_type: pa.DataType
@@ -91,6 +111,6 @@ class JavaPattern:
 
 
 @lru_cache(maxsize=128)
-def _prepare(pattern: str) -> tuple[Syntax, Matcher, ClassRuns | None]:
+def _prepare(pattern: str) -> tuple[Syntax, Matcher, ClassRuns | None, LinearPattern | None]:
     syntax = parse(pattern)
-    return syntax, Matcher(syntax), ClassRuns.of(syntax.root)
+    return syntax, Matcher(syntax), ClassRuns.of(syntax.root), LinearPattern.of(syntax.root)

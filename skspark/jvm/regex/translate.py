@@ -8,7 +8,6 @@ surrogate: positions are Java's, and a class sees at each of them what Java's wo
 import re
 from enum import Enum, auto
 from functools import lru_cache
-from math import inf
 from typing import Any
 
 from skspark.jvm.regex import classes
@@ -110,11 +109,10 @@ class _Writer:
                 if node.looks_around:
                     behind = node.looks_behind and self._counts_units(body)
                 return f"({opening}{self.write(body, behind)})"
-            case Repeat(body, least, most, mode):
+            case Repeat(body, mode=mode):
                 # Under a possessive quantifier, Java also commits to each repetition.
                 opening = "?>" if mode == "+" and isinstance(body, Group) else "?:"
-                counts = f"{{{least},{'' if most == inf else most}}}"
-                return f"({opening}{self.write(body, behind)}){counts}{mode}"
+                return f"({opening}{self.write(body, behind)}){node.quantifier}"
 
     def _char_class(self, members: CharClass, behind: bool) -> str:
         if self.form is Form.ASCII and members.expression.startswith("["):

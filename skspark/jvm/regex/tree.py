@@ -63,6 +63,10 @@ class Repeat:
     most: float
     mode: str
 
+    @property
+    def quantifier(self) -> str:
+        return f"{{{self.least},{'' if self.most == inf else self.most}}}{self.mode}"
+
 
 Node = CharClass | Anchor | Backreference | Sequence | Alternation | Group | Repeat
 

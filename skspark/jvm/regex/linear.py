@@ -1,0 +1,112 @@
+"""Patterns that Arrow's RE2 matches as Java does on plain ASCII text, with no loop over rows."""
+
+from math import inf
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skspark.jvm.regex.translate import ascii_members
+from skspark.jvm.regex.tree import (
+    Alternation,
+    Anchor,
+    Backreference,
+    CharClass,
+    Group,
+    Node,
+    Repeat,
+    Sequence,
+    children,
+    commits,
+    length_range,
+    walk,
+)
+
+# The line anchors mean this on a text without line ends.
+_ANCHORS = {
+    "start": r"\A",
+    "end": r"\z",
+    "line end": r"\z",
+    "last line end": r"\z",
+    "boundary": r"\b",
+    "no boundary": r"\B",
+}
+_NOTHING = r"\x{80}"
+_MAX_GROUP = 9
+_MAX_COUNTS = 1000
+_MAX_NODES = 10_000
+
+
+class LinearPattern:
+    """A pattern that needs no backtracking. Results hold for the texts that it `suits`."""
+
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._expression = _write(root)
+        self._sees_line_ends = any(isinstance(n, Anchor) and "line" in n.name for n in walk(root))
+        self._can_be_empty = length_range(root)[0] == 0
+
+    @classmethod
+    def of(cls, root: Node) -> Self | None:
+        """The kernel for a pattern, if RE2 has all that it uses."""
+        nodes = list(walk(root))
+        fits = len(nodes) * _counts(root) <= _MAX_NODES and _counts(root) <= _MAX_COUNTS
+        return cls(root) if fits and all(map(_is_linear, nodes)) else None
+
+    def suits(self, texts: pa.Array) -> pa.Array:
+        if self._sees_line_ends:
+            return pc.invert(pc.match_substring_regex(texts, r"[\n\r[:^ascii:]]"))
+        return pc.string_is_ascii(texts)
+
+    def contains(self, texts: pa.Array) -> pa.Array:
+        return pc.match_substring_regex(texts, self._expression)
+
+    def matches(self, texts: pa.Array) -> pa.Array:
+        return pc.match_substring_regex(texts, rf"\A(?:{self._expression})\z")
+
+    def extract(self, texts: pa.Array, group: int) -> pa.Array:
+        expression = _write(self._root, only_group=group)
+        found = pc.extract_regex(texts, expression if group else f"(?P<g>{expression})")
+        return pc.struct_field(found, [0]).fill_null("")
+
+    def can_replace(self, parts: list[str | int]) -> bool:
+        """RE2 passes over an empty match just after another match, and Java does not."""
+        return not self._can_be_empty and all(isinstance(p, str) or p <= _MAX_GROUP for p in parts)
+
+    def replace(self, texts: pa.Array, parts: list[str | int]) -> pa.Array:
+        rewrite = (p.replace("\\", "\\\\") if isinstance(p, str) else f"\\{p}" for p in parts)
+        return pc.replace_substring_regex(texts, self._expression, "".join(rewrite))
+
+
+def _is_linear(node: Node) -> bool:
+    if isinstance(node, Anchor):
+        return node.name in _ANCHORS
+    if isinstance(node, Repeat) and node.most > 1 and length_range(node.body)[0] == 0:
+        return False  # the engines leave a loop differently after an empty repetition
+    return not (isinstance(node, Backreference) or commits(node))
+
+
+def _counts(node: Node) -> float:
+    """The largest product of nested counts, which RE2 writes out."""
+    inner = max(map(_counts, children(node)), default=1)
+    if isinstance(node, Repeat):
+        return inner * max(node.least if node.most == inf else node.most, 1)
+    return inner
+
+
+def _write(node: Node, only_group: int | None = None) -> str:
+    match node:
+        case CharClass():
+            members = "".join(f"\\x{code:02x}" for code in ascii_members(node))
+            return f"[{members or _NOTHING}]"
+        case Anchor(name):
+            return _ANCHORS[name]
+        case Sequence(items) | Alternation(items):
+            separator = "|" if isinstance(node, Alternation) else ""
+            return separator.join(_write(item, only_group) for item in items)
+        case Group(body, opening, number):
+            if number and only_group is not None:
+                opening = "?P<g>" if number == only_group else "?:"
+            return f"({opening}{_write(body, only_group)})"
+    assert isinstance(node, Repeat)
+    return f"(?:{_write(node.body, only_group)}){node.quantifier}"
