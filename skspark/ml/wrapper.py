@@ -37,6 +37,8 @@ class Wrapped(Params):
         if self.hasParam("outputCols") and self._values.keys() & {"inputCols", "outputCols"}:
             del settings["outputCol"]
         settings |= self._values
+        if (suffix := getattr(self._stage_class, "_spark_output_suffix", None)) is not None:
+            settings |= _outputs_after_inputs(self._values, suffix)
         self._stage = copy.copy(self._stage)  # a copy of this object shares the old one
         for param in self.params:
             setattr(self._stage, snake_case(param.name), settings.get(param.name))
@@ -74,6 +76,14 @@ class Wrapped(Params):
             if value is not None and (not is_default or (like and name in like._values)):
                 wrapped._values[name] = value
         return wrapped
+
+
+def _outputs_after_inputs(values: dict[str, Any], suffix: str) -> dict[str, Any]:
+    if values.keys() & {"outputCol", "outputCols"}:
+        return {}
+    if "inputCol" in values:
+        return {"outputCol": values["inputCol"] + suffix}
+    return {"outputCols": [name + suffix for name in values.get("inputCols", [])] or None}
 
 
 class WrappedTransformer(Wrapped, Transformer):

@@ -194,7 +194,8 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     @guarded
     def _transform_table(self, table: Table) -> Table:
         self._require_ready()
-        if self._input_names is None and hasattr(self, "n_features_in_"):
+        by_position = self._input_names is None or not (table.named or table.bare)
+        if by_position and hasattr(self, "n_features_in_"):
             table = self._match_training_columns(table)
         return self._finish(table, self._apply(table))
 
@@ -322,7 +323,7 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
 
     def _as_matrix(self, outputs: Sequence[Column], n_rows: int) -> Vector:
         """The outputs as the one matrix that is returned alone."""
-        return outputs[0].as_vector() if len(outputs) == 1 else stack(outputs, n_rows)
+        return outputs[0].as_vector().even() if len(outputs) == 1 else stack(outputs, n_rows)
 
     def _finish(self, table: Table, result: Table) -> Table:
         if result.rows is not table.rows or result.regrouped:

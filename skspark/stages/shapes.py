@@ -1,7 +1,7 @@
 """The shapes that stages come in: which columns they name, and what their rule is given."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,6 +19,15 @@ class ColumnwiseStage(Stage):
     output_col: str | None = param(None, str)
     input_cols: Sequence[str] | None = param(None, "array-like")
     output_cols: Sequence[str] | None = param(None, "array-like")
+
+    _takes_matrix: ClassVar[bool] = False
+    """Whether it can be handed all of X as one vector, when that is a matrix of doubles."""
+
+    def _read_all(self, table: Table) -> list[Column]:
+        matrix = table.as_matrix() if self._takes_matrix and self._output_names is None else None
+        if matrix is not None and (matrix.is_sparse or matrix.data.dtype == np.float64):
+            return [matrix.replace(name="")]
+        return table.columns()
 
     def _transform_column(self, column: Column, position: int) -> Column:
         """The output for the input at ``position``."""
@@ -74,6 +83,11 @@ class ColumnwiseStage(Stage):
         return stack(outputs, n_rows) if outputs[0].name else outputs[0].as_vector()
 
 
+def whole_matrix(inputs: list[Column]) -> Vector | None:
+    """All of X, if the inputs are that and not columns."""
+    return inputs[0] if inputs and isinstance(inputs[0], Vector) and not inputs[0].name else None
+
+
 def require_count(items: Sequence[Any], count: int, what: str) -> None:
     """Refuse a per-column setting or fitted value that does not match the inputs."""
     if len(items) != count:
@@ -123,6 +137,13 @@ class VectorRule(Stage):
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         return [self._transform_vector(inputs[0].as_vector().complete())]
+
+    def _invert(self, X: Any, invert: Callable[[Vector], Vector]) -> Any:
+        """The input from a result."""
+        self._require_ready()
+        table, names = self._read(X), self._output_names
+        result = table.as_vector() if names is None else table[names[0]].as_vector()
+        return self._write_inputs(table, [invert(result.complete())])
 
 
 class VectorStage(VectorRule):

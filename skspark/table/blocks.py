@@ -70,3 +70,15 @@ def over_tiles(work: Callable[[slice, slice], object], matrix: np.ndarray) -> No
         for top in range(0, n_rows, BLOCK_CELLS)
     ]
     spread(lambda tile: work(*tile), tiles, matrix.size)
+
+
+def take_slots(matrix: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """``matrix[:, positions]``, in the matrix's memory order."""
+    if matrix.flags.f_contiguous:
+        result = np.empty((len(matrix), len(positions)), order="F")
+        copy = lambda s: matrix.T.take(positions[s], 0, result.T[s], "clip")  # noqa: E731
+        over_rows(copy, len(positions), len(matrix))
+    else:
+        result = np.empty((len(matrix), len(positions)))
+        over_rows(lambda rows: matrix[rows].take(positions, 1, result[rows], "clip"), *matrix.shape)
+    return result

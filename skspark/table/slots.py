@@ -66,6 +66,11 @@ class Slots(Fingerprinted):
             return [attribute.name for attribute in self.attributes]
         return self._cook(self.name, None)
 
+    def feature_names(self, column: str = "") -> list[str]:
+        """`names`, with a slot that has none called after its column and position."""
+        stem = f"{column}_" if column else "x"
+        return [f"{stem}{i}" if name is None else name for i, name in enumerate(self.names)]
+
     def _cook(self, recipe: Recipe | None, blank: Any) -> Sequence[Any]:
         require_within(self.size, MAX_SLOTS, "slots to name", "Use a narrower vector.")
         return [blank] * self.size if recipe is None else recipe.function(*recipe.arguments)
@@ -75,10 +80,10 @@ class Slots(Fingerprinted):
         name = self.name or (later(_names_of, self) if self.described else None)
         return Slots(self.size, None, name, declared)
 
-    def select(self, positions: Sequence[int]) -> "Slots":
-        """The slots at ``positions``, renumbered."""
-        describe = later(_select, self, "attributes", positions) if self.described else None
-        return Slots(len(positions), describe, later(_select, self, "names", positions))
+    def select(self, positions: Any, column: str = "") -> "Slots":
+        """The slots at ``positions``, renumbered but named as they were in ``column``."""
+        describe = later(_select_attributes, self, positions) if self.described else None
+        return Slots(len(positions), describe, later(_select_names, self, positions, column))
 
     def with_names(self, names: Recipe) -> "Slots":
         return Slots(self.size, self.describe, names, self.declared)
@@ -99,9 +104,13 @@ def _names_of(slots: Slots) -> Sequence[str | None]:
     return slots.names
 
 
-def _select(slots: Slots, what: str, positions: Sequence[int]) -> list[Any]:
-    items = getattr(slots, what)
-    return [items[position] for position in positions]
+def _select_attributes(slots: Slots, positions: Sequence[int]) -> list[Attribute]:
+    return [slots.attributes[position] for position in positions]
+
+
+def _select_names(slots: Slots, positions: Sequence[int], column: str) -> list[str]:
+    names = slots.feature_names(column)
+    return [names[position] for position in positions]
 
 
 @lru_cache(maxsize=32)

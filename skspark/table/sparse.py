@@ -80,3 +80,9 @@ def to_dense(matrix: Matrix) -> np.ndarray:
 def require_dense_size(n_rows: int, width: int) -> None:
     what = f"values in a dense {n_rows:,} x {width:,} matrix"
     require_within(n_rows * width, MAX_CELLS, what, "Keep it sparse, or pass fewer rows at once.")
+
+
+def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """``range(start, start + count)`` for each start and count, end to end."""
+    pointers = row_pointers(counts)
+    return np.arange(pointers[-1]) + np.repeat(starts - pointers[:-1], counts)

@@ -185,6 +185,10 @@ class Table:
         entries = [e if isinstance(e, int) else e.take(rows) for e in self.entries]
         return table.replace(names=self.names, entries=entries, matrix=None)
 
+    def without(self, rows: np.ndarray | None) -> Table:
+        """All but the ``rows``, which are a mask."""
+        return self if rows is None or not rows.any() else self.take(np.flatnonzero(~rows))
+
     def regroup(self, columns: Sequence[Column], n_rows: int) -> Table:
         """A table of other rows altogether, to be returned in this one's kind of container."""
         table = self.select([(column.name, column) for column in columns])

@@ -9,6 +9,7 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from scipy import sparse
 
+from skspark.table.blocks import take_slots
 from skspark.table.column import Column
 from skspark.table.linalg import DenseVector, SparseVector
 from skspark.table.slots import Slots
@@ -68,8 +69,7 @@ class Vector(Column):
         return to_dense(self.matrix)
 
     def feature_names(self) -> list[str]:
-        stem = f"{self.name}_" if self.name else "x"
-        return [f"{stem}{i}" if name is None else name for i, name in enumerate(self.slots.names)]
+        return self.slots.feature_names(self.name)
 
     @cached_property
     def sparse_rows(self) -> np.ndarray:
@@ -92,7 +92,7 @@ class Vector(Column):
     def stored(self) -> Matrix:
         """A CSR matrix of just the entries that Spark stores: dense rows keep their zeros."""
         whole = ~self.sparse_rows
-        if self.is_sparse and not whole.any():
+        if self.is_sparse and (self.widths is not None or not whole.any()):
             return self.matrix
         require_dense_size(np.count_nonzero(whole), self.width)
         entries = sparse.coo_matrix(self.matrix)
@@ -122,6 +122,16 @@ class Vector(Column):
             widths=pick(self.widths),
             drop=None,
         )
+
+    def select(self, positions: np.ndarray) -> Vector:
+        """The slots at the given positions, in that order."""
+        if self.is_sparse:
+            data = self.matrix[:, positions]
+            data.sort_indices()
+        else:
+            data = take_slots(self.matrix, positions)
+        slots = self.slots.select(positions, self.name)
+        return Vector(self.name, data, slots, storage=self.pinned_storage())
 
     def value(self, row: int) -> Any:
         if self.null is not None and self.null[row]:

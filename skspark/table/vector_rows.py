@@ -116,7 +116,7 @@ def vector_to_arrow(vector: Vector) -> pa.Array:
         return pa.FixedSizeListArray.from_arrays(vector.matrix.ravel(), vector.width)
     # Rows that follow a rule are listed sparse; the rule travels with the description.
     ruled = vector.is_sparse and not isinstance(vector.storage, np.ndarray)
-    matrix = vector.matrix if ruled or vector.widths is not None else vector.stored()
+    matrix = vector.matrix if ruled else vector.stored()
     is_dense = np.zeros(len(vector), bool) if ruled else ~vector.sparse_rows
     sizes = np.full(len(vector), vector.width) if vector.widths is None else vector.widths
     pointers = pa.array(matrix.indptr, pa.int32())

@@ -1,0 +1,40 @@
+"""ElementwiseProduct."""
+
+from typing import Any
+
+import numpy as np
+
+from skspark.stages.params import derived, param
+from skspark.stages.shapes import VectorStage
+from skspark.table import Vector
+from skspark.table.entry_map import EntryMap
+
+
+class ElementwiseProduct(VectorStage):
+    """Multiply each feature by a given weight.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    scaling_vec : vector or array-like, default=None
+        One weight for each feature. Required.
+
+    Examples
+    --------
+    >>> from skspark import ElementwiseProduct
+    >>> ElementwiseProduct(scaling_vec=[0, 1, 2]).transform([[1.0, 2.0, 3.0]])
+    array([[0., 2., 6.]])
+    """
+
+    scaling_vec: Any = param(None, "array-like", required=True)
+
+    @derived
+    def _scaling(self) -> EntryMap:
+        weights = getattr(self.scaling_vec, "toArray", lambda: self.scaling_vec)()
+        return EntryMap(np.multiply, np.array(weights, np.float64).ravel())
+
+    def _transform_vector(self, vector: Vector) -> Vector:
+        return self._scaling.on_stored(vector)

@@ -1,0 +1,159 @@
+"""Imputer."""
+
+import decimal
+from collections.abc import Sequence
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skspark.jvm.quantiles import approximate_quantiles, rounded_error
+from skspark.stages.params import derived, one_of, param, real
+from skspark.stages.shapes import ColumnwiseStage, require_count, whole_matrix
+from skspark.table import Column, Scalar, either
+from skspark.table.blocks import spread
+from skspark.table.entry_map import EntryMap
+from skspark.table.statistics import map_slots
+
+
+class Imputer(ColumnwiseStage):
+    """Fill each column's missing values with its mean, median or mode.
+
+    A column keeps its type, so a mean of 2.67 fills integers with 2. An output may have its
+    input's name, and then replaces it.
+
+    Parameters
+    ----------
+    input_col, input_cols : str or list of str, default=None
+        The column or columns of numbers. By default, every column of X.
+    output_col, output_cols : str or list of str, default=None
+        The columns to append or replace. By default the result is returned alone.
+    strategy : {"mean", "median", "mode"}, default="mean"
+        The median is approximate and one of the values. The mode is the least of those that tie.
+    missing_value : float, default=nan
+        What is filled besides null. `fit` ignores NaN whatever this is.
+    relative_error : float, default=0.001
+        How far from its true rank the median may be, as a share of the rows. 0 is exact.
+
+    Attributes
+    ----------
+    surrogates_ : ndarray
+        What fills each column.
+    surrogate_df_ : DataFrame
+        The same as one row, under the inputs' names.
+
+    Examples
+    --------
+    >>> from skspark import Imputer
+    >>> Imputer(strategy="median").fit_transform([[1.0], [float("nan")], [4.0]])
+    array([[1.],
+           [1.],
+           [4.]])
+    """
+
+    strategy: str = param("mean", one_of("mean", "median", "mode"))
+    missing_value: float = param(float("nan"), Real)
+    relative_error: float = param(0.001, real(0, 1))
+
+    _fitted = ("surrogates_",)
+    _overwrites = True
+    _takes_matrix = True
+
+    @property
+    def surrogate_df_(self) -> pd.DataFrame:
+        names = self._input_names or self.get_feature_names_out()
+        return pd.DataFrame([self.surrogates_], columns=names)
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        if (whole := whole_matrix(inputs)) is not None:
+            found = map_slots(self._surrogate, whole.matrix)
+        else:
+            columns = [column.as_scalar().numbers() for column in inputs]
+            found = spread(self._surrogate, columns, sum(map(len, columns)))
+        if (empty := np.isnan(found)).any():
+            names = [c.name for c in inputs] if whole is None else whole.feature_names()
+            raise ValueError(
+                f"column {names[empty.argmax()]!r} has no {self.strategy}: all its values are "
+                "missing, or its infinities cancel. Fill it yourself, or leave it out."
+            )
+        self.surrogates_ = np.array(found, np.float64)
+
+    def _surrogate(self, values: np.ndarray) -> float:
+        present = values == values
+        if not np.isnan(self.missing_value):
+            present &= values != self.missing_value
+        values = values[present]
+        if not len(values):
+            return np.nan
+        if self.strategy == "mean":
+            return values.cumsum(out=values)[-1] / len(values)  # added in row order, as Spark does
+        if self.strategy == "median":
+            return approximate_quantiles(values, [0.5], rounded_error(self.relative_error))[0]
+        distinct, counts = np.unique(values, return_counts=True)
+        return distinct[counts.argmax()] + 0.0
+
+    @derived
+    def _filling(self) -> EntryMap:
+        return EntryMap(partial(_fill, self.missing_value), self.surrogates_)
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        if (whole := whole_matrix(inputs)) is not None:
+            return [self._filling.on_all(whole).replace(storage=None)]
+        require_count(self.surrogates_, len(inputs), "surrogates_")
+        return super()._transform(inputs)
+
+    def _transform_column(self, column: Column, position: int) -> Column:
+        scalar, surrogate = column.as_scalar(), self.surrogates_[position]
+        missing = either(_is_missing(scalar.numbers(), self.missing_value), scalar.null)
+        data = self._in_output_type(scalar, position)
+        if missing is not None and missing.any():
+            fill = _in_type(surrogate, Scalar(column.name, data))
+            if isinstance(data, np.ndarray):
+                data = np.where(missing, data.dtype.type(fill.as_py()), data)
+            else:
+                data = pc.if_else(missing, fill, data)
+        if isinstance(data, pa.Array) and scalar.loose and not pa.types.is_decimal(data.type):
+            data = data.to_numpy()
+        return Scalar(column.name, data, loose=scalar.loose)
+
+    def _in_output_type(self, column: Scalar, position: int) -> Any:
+        kind = column.type
+        # None has no type, and Python writes 30.0 as 30: then the training column decides.
+        untyped = pa.types.is_null(kind)
+        if untyped or (column.loose and column.null is not None and pa.types.is_integer(kind)):
+            schema = getattr(self, "_schema", None)
+            if schema is not None:
+                trained = schema[position].as_scalar().type if schema[0].name else pa.float64()
+                kind = trained if untyped or pa.types.is_floating(trained) else kind
+        if pa.types.is_null(kind) or pa.types.is_boolean(kind):
+            kind = pa.float64()
+        return column.data if kind == column.type else column.arrow().cast(kind, safe=False)
+
+
+def _is_missing(values: np.ndarray, missing_value: float) -> np.ndarray:
+    return np.isnan(values) if missing_value != missing_value else values == missing_value
+
+
+def _fill(missing_value: float, values: np.ndarray, surrogate: np.ndarray, out: np.ndarray) -> None:
+    np.copyto(out, values)
+    np.copyto(out, surrogate, where=_is_missing(values, missing_value))
+
+
+def _in_type(surrogate: float, column: Scalar) -> pa.Scalar:
+    """The surrogate as Spark casts it to the column's type."""
+    kind = column.type
+    try:
+        if pa.types.is_decimal(kind):
+            step = decimal.Decimal(1).scaleb(-kind.scale)
+            context = decimal.Context(kind.precision, decimal.ROUND_HALF_UP)
+            return pa.scalar(context.quantize(decimal.Decimal(str(surrogate)), step), kind)
+        return pa.scalar(int(surrogate) if pa.types.is_integer(kind) else surrogate, kind)
+    except (ArithmeticError, pa.ArrowInvalid):
+        raise ValueError(
+            f"{column.title} is of type {kind}, which cannot hold the fill, {surrogate}. "
+            "Convert it to floats first."
+        ) from None

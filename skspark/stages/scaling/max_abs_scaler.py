@@ -1,0 +1,39 @@
+"""MaxAbsScaler."""
+
+import numpy as np
+
+from skspark.stages.scaling.scaler import Scaler
+from skspark.table import Scalar, Vector
+from skspark.table.statistics import extremes
+
+
+class MaxAbsScaler(Scaler):
+    """Divide each feature by its largest absolute value. `fit` ignores NaN.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+
+    Attributes
+    ----------
+    max_abs_ : ndarray
+        Each feature's largest absolute value. Where it is 0 the feature is left alone.
+
+    Examples
+    --------
+    >>> from skspark import MaxAbsScaler
+    >>> MaxAbsScaler().fit_transform([[1.0], [-4.0]])
+    array([[ 0.25],
+           [-1.  ]])
+    """
+
+    _fitted = ("max_abs_",)
+
+    def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
+        self.max_abs_ = np.abs(extremes(vector.matrix)).max(axis=0)
+
+    def _centre_and_divisor(self) -> tuple[None, np.ndarray]:
+        return None, np.where(self.max_abs_ == 0, 1.0, self.max_abs_)

@@ -1,0 +1,74 @@
+"""Normalizer."""
+
+import numpy as np
+
+from skspark.stages.params import param, real
+from skspark.stages.shapes import VectorStage
+from skspark.table import Vector
+from skspark.table.blocks import over_rows
+from skspark.table.sparse import Matrix, with_values
+
+
+class Normalizer(VectorStage):
+    """Divide each row by its p-norm. A row whose norm is 0 stays as it is.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    p : float, default=2.0
+        The norm's power: 1 or more, or infinity.
+
+    Examples
+    --------
+    >>> from skspark import Normalizer
+    >>> Normalizer(p=1).transform([[1.0, -3.0]])
+    array([[ 0.25, -0.75]])
+    """
+
+    p: float = param(2.0, real(1))
+
+    def _transform_vector(self, vector: Vector) -> Vector:
+        data, finite = (self._sparse if vector.is_sparse else self._dense)(vector.matrix)
+        storage = vector.storage
+        if not finite:  # NaN reaches the zeros that Spark stores, and no others
+            storage, stored = vector.pinned_storage(), self._sparse(vector.stored())[0]
+            data = stored if vector.is_sparse else stored.toarray()
+        return Vector(vector.name, data, vector.slots.sized(vector.slots.declared), storage=storage)
+
+    def _dense(self, matrix: np.ndarray) -> tuple[np.ndarray, bool]:
+        result = np.empty_like(matrix)
+
+        def fill(rows: slice) -> bool:
+            block = matrix[rows]
+            if self.p == 2:
+                totals = np.einsum("ij,ij->i", block, block)
+            else:
+                totals = self._combine.reduce(self._terms(block), axis=1, initial=0)
+            np.divide(block, self._norms(totals)[:, np.newaxis], out=result[rows])
+            return bool(np.isfinite(totals).all())
+
+        return result, all(over_rows(fill, *matrix.shape))
+
+    def _sparse(self, matrix: Matrix) -> tuple[Matrix, bool]:
+        counts = np.diff(matrix.indptr)
+        filled = counts > 0
+        totals = self._combine.reduceat(self._terms(matrix.data), matrix.indptr[:-1][filled])
+        values = np.repeat(self._norms(totals), counts[filled])
+        np.divide(matrix.data, values, out=values)
+        return with_values(matrix, values), bool(np.isfinite(totals).all())
+
+    @property
+    def _combine(self) -> np.ufunc:
+        return np.fmax if self.p == np.inf else np.add
+
+    def _terms(self, values: np.ndarray) -> np.ndarray:
+        if self.p == np.inf:
+            return np.fmax(np.abs(values), 0)  # this norm ignores NaN
+        return np.abs(values) ** self.p
+
+    def _norms(self, totals: np.ndarray) -> np.ndarray:
+        norms = totals if self.p == np.inf else totals ** (1 / self.p)
+        return np.where(norms == 0, 1.0, norms)

@@ -1,0 +1,52 @@
+"""What the scalers share."""
+
+from typing import Any
+
+import numpy as np
+
+from skspark.stages.base import guarded
+from skspark.stages.params import derived
+from skspark.stages.shapes import VectorStage
+from skspark.table import Vector
+from skspark.table.entry_map import EntryMap
+
+
+class Scaler(VectorStage):
+    """Subtracts a centre from each slot, if it centres, and multiplies by a factor."""
+
+    def _centre_and_divisor(self) -> tuple[np.ndarray | None, np.ndarray]:
+        """A slot whose divisor is 0 becomes 0."""
+        raise NotImplementedError
+
+    @derived
+    def _scaling(self) -> tuple[EntryMap, bool]:
+        centre, divisor = self._centre_and_divisor()
+        factor = np.where(divisor == 0, 0.0, 1 / divisor)
+        if centre is None:
+            return EntryMap(np.multiply, factor), False
+        return EntryMap(shift_and_scale, centre, factor), True
+
+    def _transform_vector(self, vector: Vector) -> Vector:
+        scaling, centres = self._scaling
+        return scaling.on_dense(vector) if centres else scaling.on_stored(vector)
+
+    def _unscale(self, vector: Vector) -> Vector:
+        centre, divisor = self._centre_and_divisor()
+        if centre is None:
+            return EntryMap(np.multiply, divisor).on_stored(vector)
+        return EntryMap(scale_and_shift, divisor, centre).on_dense(vector)
+
+    @guarded
+    def inverse_transform(self, X: Any) -> Any:
+        """Undo the scaling of X, which is what `transform` returned."""
+        return self._invert(X, self._unscale)
+
+
+def shift_and_scale(values: np.ndarray, centre: Any, factor: Any, out: np.ndarray) -> None:
+    np.subtract(values, centre, out=out)
+    out *= factor
+
+
+def scale_and_shift(values: np.ndarray, factor: Any, centre: Any, out: np.ndarray) -> None:
+    np.multiply(values, factor, out=out)
+    out += centre

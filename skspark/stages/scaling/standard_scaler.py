@@ -1,0 +1,54 @@
+"""StandardScaler."""
+
+import numpy as np
+
+from skspark.stages.params import param
+from skspark.stages.scaling.scaler import Scaler
+from skspark.table import Scalar, Vector
+from skspark.table.statistics import moments
+
+
+class StandardScaler(Scaler):
+    """Divide each feature by its sample standard deviation, and centre it only if asked.
+
+    A constant feature becomes 0. NaN or infinity in training makes a feature NaN.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    with_mean : bool, default=False
+        Whether to subtract the mean first, which makes the result dense.
+    with_std : bool, default=True
+        Whether to divide by the deviation.
+
+    Attributes
+    ----------
+    mean_ : ndarray
+        Each feature's mean.
+    std_ : ndarray
+        Each feature's deviation, with ``n - 1`` in the denominator.
+
+    Examples
+    --------
+    >>> from skspark import StandardScaler
+    >>> StandardScaler().fit_transform([[2.0], [4.0], [6.0]])
+    array([[1.],
+           [2.],
+           [3.]])
+    """
+
+    with_mean: bool = param(False, "boolean")
+    with_std: bool = param(True, "boolean")
+
+    _fitted = ("mean_", "std_")
+
+    def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
+        self.mean_, variance = moments(vector.matrix)
+        self.std_ = np.sqrt(variance)
+
+    def _centre_and_divisor(self) -> tuple[np.ndarray | None, np.ndarray]:
+        divisor = self.std_ if self.with_std else np.ones(len(self.std_))
+        return self.mean_ if self.with_mean else None, divisor

@@ -1,0 +1,75 @@
+"""VectorSlicer."""
+
+from collections.abc import Sequence
+from numbers import Integral
+
+import numpy as np
+
+from skspark.stages.params import param
+from skspark.stages.shapes import VectorStage
+from skspark.table import Vector
+
+
+class VectorSlicer(VectorStage):
+    """Pick slots of a vector, by position or by name. They keep their attributes.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    indices : list of int, default=()
+        The positions to pick, in this order.
+    names : list of str, default=()
+        The names of the slots to pick after those, as a `VectorAssembler` gives them.
+
+    Examples
+    --------
+    >>> from skspark import VectorSlicer
+    >>> VectorSlicer(indices=[2, 0]).transform([[1.0, 2.0, 3.0]])
+    array([[3., 1.]])
+    """
+
+    indices: Sequence[int] = param((), "array-like", spark_default=[])
+    names: Sequence[str] = param((), "array-like", spark_default=[])
+
+    def _check_params(self) -> None:
+        if not len(self.indices) + len(self.names):
+            raise ValueError("nothing is selected. Set indices or names.")
+        for index in self.indices:
+            if not isinstance(index, Integral) or index < 0:
+                raise ValueError(f"indices holds {index!r}. Use whole numbers from 0.")
+
+    def _transform_vector(self, vector: Vector) -> Vector:
+        positions = [*self.indices, *self._positions_of_names(vector)]
+        if len(set(positions)) != len(positions):
+            raise ValueError(f"a slot is selected twice among {positions}. Select each once.")
+        return select_slots(vector, np.array(positions))
+
+    def _positions_of_names(self, vector: Vector) -> list[int]:
+        if not len(self.names):
+            return []
+        slots = vector.slots
+        if slots.described:
+            known = [attribute.name for attribute in slots.attributes]
+        else:  # the columns of X have names of their own
+            known = [] if vector.name else list(slots.names)
+        for name in self.names:
+            if name not in known:
+                raise ValueError(
+                    f"{vector.title} has no slot {name!r} among {known[:20]}. "
+                    "Use indices, or slice the vector as VectorAssembler made it."
+                )
+        return [known.index(name) for name in self.names]
+
+
+def select_slots(vector: Vector, positions: np.ndarray) -> Vector:
+    """The slots at ``positions``, unless one is past the vector's end."""
+    needed = int(positions.max(initial=-1)) + 1
+    if needed > vector.width and (vector.width or len(vector)):
+        raise ValueError(
+            f"{vector.title} has {vector.width} entries, and so none at {needed - 1}. "
+            "Pass the vector that the stage was set up for."
+        )
+    return vector.of_width(max(needed, vector.width)).select(positions)

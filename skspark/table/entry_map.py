@@ -1,0 +1,101 @@
+"""A function of each entry of a vector column, with a setting for each slot."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from skspark.table.blocks import over_rows, over_tiles
+from skspark.table.sparse import Matrix, csr, require_dense_size, with_values
+from skspark.table.vector import COMPACT, Vector
+
+# NumPy is slow across short rows, so narrow blocks are folded into rows about this long.
+_FOLDED_WIDTH = 1024
+
+
+class EntryMap:
+    """``kernel(values, *settings, out=...)`` for whole matrices.
+
+    Each setting has one value for each slot, and reaches the kernel lined up with ``values``.
+    """
+
+    def __init__(self, kernel: Callable[..., object], *settings: np.ndarray) -> None:
+        self._kernel, self._settings = kernel, settings
+        self.width = len(settings[0])
+        (self._moved,) = self._at(0.0).nonzero()
+        self._keeps_zeros = not len(self._moved) and self._at(1.0).all()
+
+    def _at(self, value: float) -> np.ndarray:
+        return self.dense(np.full((1, self.width), value))[0]
+
+    def on_stored(self, vector: Vector) -> Vector:
+        """Apply it to what Spark stores: the zeros that a sparse row omits stay zeros."""
+        vector = vector.of_width(self.width)
+        if vector.is_sparse:
+            data = self._sparse(vector.stored() if len(self._moved) else vector.matrix)
+        else:
+            data = self.dense(vector.matrix)
+            if len(self._moved):
+                data[(vector.matrix == 0) & vector.sparse_rows[:, np.newaxis]] = 0
+        storage = vector.storage if self._keeps_zeros else vector.pinned_storage()
+        return Vector(vector.name, data, vector.slots.sized(), storage=storage)
+
+    def on_all(self, vector: Vector) -> Vector:
+        """Apply it to every entry. A sparse matrix fills only the slots whose zeros move."""
+        vector = vector.of_width(self.width)
+        if vector.is_sparse:
+            data = self._sparse(_with_zeros_in(vector.matrix, self._moved))
+            data.eliminate_zeros()
+        else:
+            data = self.dense(vector.matrix)
+        return Vector(vector.name, data, vector.slots.sized(), storage=COMPACT)
+
+    def on_dense(self, vector: Vector) -> Vector:
+        """Apply it to every entry, for a result that is dense whatever the input."""
+        vector = vector.of_width(self.width)
+        return Vector(vector.name, self.dense(vector.dense()), vector.slots.sized())
+
+    def dense(self, matrix: np.ndarray) -> np.ndarray:
+        result = np.empty_like(matrix)
+        fold = _FOLDED_WIDTH // max(self.width, 1)
+        if matrix.size < 4 * _FOLDED_WIDTH:
+            self._kernel(matrix, *self._settings, out=result)
+        elif fold > 1 and matrix.flags.c_contiguous:
+            whole = len(matrix) // fold * fold
+            folded = (part[:whole].reshape(-1, fold * self.width) for part in (matrix, result))
+            self._fill(*folded, [np.tile(setting, fold) for setting in self._settings])
+            self._kernel(matrix[whole:], *self._settings, out=result[whole:])
+        else:
+            self._fill(matrix, result, self._settings)
+        return result
+
+    def _fill(self, matrix: np.ndarray, result: np.ndarray, settings: Matrix) -> None:
+        def fill(rows: slice, slots: slice) -> None:
+            self._kernel(
+                matrix[rows, slots], *(s[slots] for s in settings), out=result[rows, slots]
+            )
+
+        over_tiles(fill, matrix)
+
+    def _sparse(self, matrix: Matrix) -> Matrix:
+        values = np.empty_like(matrix.data)
+
+        def fill(entries: slice) -> None:
+            settings = (setting.take(matrix.indices[entries]) for setting in self._settings)
+            self._kernel(matrix.data[entries], *settings, out=values[entries])
+
+        over_rows(fill, len(values))
+        return with_values(matrix, values)
+
+
+def _with_zeros_in(matrix: Matrix, slots: np.ndarray) -> Matrix:
+    """``matrix`` with an entry in every row of the given slots."""
+    if not len(slots):
+        return matrix
+    n_rows, width = matrix.shape
+    require_dense_size(n_rows, len(slots))
+    pointers = np.arange(n_rows + 1) * len(slots)
+    # Adding would drop the zeros, so the sum is taken of positions, counted from 2.
+    filler = csr(np.ones(pointers[-1]), np.tile(slots, n_rows), pointers, width)
+    merged = sparse.csr_matrix(with_values(matrix, np.arange(1.0, matrix.nnz + 1) * 2) + filler)
+    return with_values(merged, np.append(0.0, matrix.data)[merged.data.astype(np.intp) // 2])
