@@ -1,0 +1,196 @@
+"""RFormula."""
+
+import pyarrow as pa
+
+from skspark.stages.base import Stage
+from skspark.stages.categorical import OneHotEncoder, StringIndexer
+from skspark.stages.categorical.labels import ORDERS
+from skspark.stages.formula.parser import Formula, parse
+from skspark.stages.formula.tidying import ColumnPruner, VectorAttributeRewriter
+from skspark.stages.params import derived, one_of, param
+from skspark.stages.vector import Interaction, VectorAssembler, VectorSizeHint
+from skspark.table import Column, Scalar, Table, Vector, with_nulls
+
+
+class RFormula(Stage):
+    """Build the features and the label from a formula such as ``y ~ a + b:c``.
+
+    The operators are ``~ + - : * ^ .``, brackets, and ``0`` or ``- 1`` for no intercept. Terms
+    stay in the order written. A text column is indexed and one-hot encoded without its last
+    level; inside an interaction it keeps them all.
+
+    Parameters
+    ----------
+    formula : str, default=None
+        The formula, whose response may be left out. Required.
+    features_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    label_col : str, default=None
+        The column to append for the response, when X has that. By default, none.
+    force_index_label : bool, default=False
+        Whether to index a numeric response, as a text one always is.
+    string_indexer_order_type : str, default="frequencyDesc"
+        The order of a text column's levels, as in `StringIndexer`. ``"alphabetDesc"`` drops
+        the level that R would.
+    handle_invalid : {"error", "skip", "keep"}, default="error"
+        For a null or unseen value: raise, drop the row, or give zeros (text) or NaN (numbers).
+
+    Attributes
+    ----------
+    response_ : str
+        The response's name; empty if there is none.
+    terms_ : list of list of str
+        The columns of each term.
+    has_intercept_ : bool
+        Whether the formula has an intercept.
+    stages_ : list of stages
+        The fitted stages that do the work.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skspark import RFormula
+    >>> frame = pd.DataFrame({"hour": [9, 12, 15], "city": ["Oslo", "Rome", "Oslo"]})
+    >>> RFormula(formula="~ hour * city").fit(frame).get_feature_names_out()
+    array(['hour', 'city_Oslo', 'hour:city_Oslo', 'hour:city_Rome'], dtype=object)
+    """
+
+    formula: str = param(None, str, required=True)
+    features_col: str | None = param(None, str, spark_default="features")
+    label_col: str | None = param(None, str, spark_default="label")
+    force_index_label: bool = param(False, "boolean")
+    string_indexer_order_type: str = param("frequencyDesc", one_of(*ORDERS))
+    handle_invalid: str = param("error", one_of("error", "skip", "keep"))
+
+    _fitted = ("response_", "terms_", "has_intercept_", "stages_")
+
+    @derived
+    def _formula(self) -> Formula:
+        return parse(self.formula)
+
+    @derived
+    def _input_names(self) -> list[str]:
+        return list(dict.fromkeys(name for term in getattr(self, "terms_", []) for name in term))
+
+    @derived
+    def _output_names(self) -> list[str] | None:
+        return self._names_in("features_col")
+
+    def _inputs(self, table: Table) -> list[Column]:
+        """In `fit`, the columns that the formula may need."""
+        formula = self._formula
+        if formula.has_dot:
+            return table.columns()
+        names = [name for term in formula.terms([]) for name in term]
+        if formula.response and table.find(formula.response) is not None:
+            names.append(formula.response)
+        return list({column.name: column for column in map(table.__getitem__, names)}.values())
+
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        formula = self._formula
+        table = Table.of(inputs, len(inputs[0]) if inputs else 0)
+        response = table.find(formula.response) if formula.response else None
+        dot = [c.name for i, c in enumerate(inputs) if i != response and _is_feature(c)]
+        terms = [list(term) for term in formula.terms(dot)]
+        stages = self._feature_stages(table, terms, formula.has_intercept)
+        indexes_label = response is not None and _is_text(inputs[response])
+        if self.label_col is not None and (indexes_label or self.force_index_label):
+            names = {"input_col": formula.response, "output_col": self.label_col}
+            stages.append(StringIndexer(handle_invalid=self.handle_invalid, **names))
+        last = max((i for i, stage in enumerate(stages) if stage._fitted), default=-1)
+        for stage in stages[:last]:
+            table = stage._fit_transform_table(table)
+        if last >= 0:
+            stages[last]._fit_table(table)
+        self.response_, self.terms_ = formula.response, terms
+        self.has_intercept_, self.stages_ = formula.has_intercept, stages
+
+    def _feature_stages(self, table: Table, terms: list[list[str]], intercept: bool) -> list[Stage]:
+        stages: list[Stage] = []
+        prefixes: dict[str, str] = {}
+
+        def temporary(stands_for: str) -> str:
+            name = f"formula_{len(prefixes):012x}"
+            prefixes[f"{name}_"] = stands_for
+            return name
+
+        indexed = {}
+        for name in dict.fromkeys(name for term in terms for name in term):
+            indexed[name], column = name, table[name]
+            if _is_text(column):
+                indexed[name] = temporary(f"{name}_")
+                stages.append(
+                    StringIndexer(
+                        input_col=name,
+                        output_col=indexed[name],
+                        handle_invalid=self.handle_invalid,
+                        string_order_type=self.string_indexer_order_type,
+                    )
+                )
+            elif isinstance(column, Vector):
+                size = column.even().width
+                stages.append(
+                    VectorSizeHint(input_col=name, size=size, handle_invalid="optimistic")
+                )
+        # Without an intercept, the first text column's full set of levels stands in for it.
+        drop_last = intercept
+        encoded = []
+        for term in terms:
+            inputs = [indexed[name] for name in term]
+            if len(term) > 1:
+                encoded.append(temporary(""))
+                stages.append(Interaction(input_cols=inputs, output_col=encoded[-1]))
+            elif inputs != term:
+                encoded.append(temporary(f"{term[0]}_"))
+                stages.append(
+                    OneHotEncoder(input_cols=inputs, output_cols=encoded[-1:], drop_last=drop_last)
+                )
+                drop_last = True
+            else:
+                encoded += term
+        features = self.features_col or _FEATURES
+        return [
+            *stages,
+            VectorAssembler(
+                input_cols=encoded, output_col=features, handle_invalid=self.handle_invalid
+            ),
+            VectorAttributeRewriter(vector_col=features, prefixes_to_rewrite=prefixes),
+            ColumnPruner(columns_to_prune=[prefix[:-1] for prefix in prefixes]),
+        ]
+
+    def _apply(self, table: Table) -> Table:
+        for name in self._input_names:
+            table[name]  # a StringIndexer would pass over an absent column
+        has_response = bool(self.response_) and table.find(self.response_) is not None
+        for stage in self.stages_:
+            if has_response or stage._output_names != [self.label_col]:
+                stage._require_ready()
+                table = stage._apply(table)
+        if self.features_col is None:
+            return table.with_matrix(table[_FEATURES].as_vector()).replace(bare=True)
+        if self.label_col is None or not has_response:
+            return table
+        if self.label_col in table.names:
+            table[self.label_col].as_scalar().numbers()  # it stays, but has to be numeric
+            return table
+        response = table[self.response_].as_scalar()
+        label = with_nulls(response.numbers(), response.null)
+        return table.append([Scalar(self.label_col, label, loose=response.loose)])
+
+    @property
+    def _refuses_nan(self) -> bool:
+        return self.handle_invalid == "error"
+
+
+_FEATURES = "formula_features"
+
+
+def _is_text(column: Column) -> bool:
+    return isinstance(column, Scalar) and pa.types.is_large_string(column.type)
+
+
+def _is_feature(column: Column) -> bool:
+    """Whether "." stands for it: dates and lists are passed over."""
+    if not isinstance(column, Scalar):
+        return True
+    return column.is_numeric or _is_text(column) or pa.types.is_fixed_size_list(column.type)

@@ -1,0 +1,87 @@
+"""PCA."""
+
+import numpy as np
+
+from skspark.stages.params import integer, param
+from skspark.stages.shapes import VectorStage
+from skspark.table import Scalar, Slots, Vector
+from skspark.table.blocks import over_rows
+from skspark.table.limits import require_within
+from skspark.table.sparse import Matrix
+
+MAX_FEATURES = 20_000
+_SAMPLE_ROWS = 1_000
+
+
+class PCA(VectorStage):
+    """Project onto the directions of greatest variance, without centring the rows.
+
+    Parameters
+    ----------
+    input_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    k : int, default=None
+        How many directions to keep. Required.
+
+    Attributes
+    ----------
+    pc_ : ndarray of shape (n_features, k)
+        The directions, as columns.
+    explained_variance_ : ndarray of shape (k,)
+        Each direction's share of the total variance.
+
+    Examples
+    --------
+    >>> from skspark import PCA
+    >>> PCA(k=1).fit_transform([[3.0, 4.0], [6.0, 8.0]])
+    array([[ -5.],
+           [-10.]])
+    """
+
+    k: int = param(None, integer(1), required=True)
+
+    _fitted = ("pc_", "explained_variance_")
+
+    def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
+        require_within(vector.width, MAX_FEATURES, "features", "Select or hash them down first.")
+        if self.k > vector.width:
+            raise ValueError(
+                f"k is {self.k}, but {vector.title} has {vector.width} feature(s). Lower k."
+            )
+        if len(vector) == 1:
+            raise ValueError(f"{vector.title} has 1 sample, and so no variance. Pass more rows.")
+        covariance = _covariance(vector.matrix)
+        if not np.isfinite(covariance).all():
+            values = vector.matrix.data if vector.is_sparse else vector.matrix
+            vector.refuse_values(~(abs(values) < 1e150), "which has no variance", "Fill it first.")
+        directions, variances, _ = np.linalg.svd(covariance)  # whose signs are Spark's
+        self.pc_ = directions[:, : self.k].copy()
+        self.explained_variance_ = variances[: self.k] / variances.sum()
+
+    def _transform_vector(self, vector: Vector) -> Vector:
+        projected = vector.of_width(len(self.pc_)).matrix @ self.pc_
+        return Vector("pca", projected, Slots(self.pc_.shape[1]))
+
+    @property
+    def _refuses_nan(self) -> bool:
+        return True  # in fit; Spark's transform passes it
+
+
+def _covariance(matrix: Matrix) -> np.ndarray:
+    n_rows, width = matrix.shape
+    if isinstance(matrix, np.ndarray):
+        # Any point amid the data keeps the products small, and saves a pass for the mean.
+        sample = matrix[:: max(1, n_rows // _SAMPLE_ROWS)]
+        origin = sample[0] + (sample - sample[0]).mean(axis=0)
+
+        def summarise(rows: slice) -> np.ndarray:
+            block = matrix[rows] - origin
+            return np.vstack([block.T @ block, np.ones(len(block)) @ block])
+
+        summary = sum(over_rows(summarise, n_rows, width, max(1 << 16, 16 * width * width)))
+        products, sums = summary[:-1], summary[-1]  # type: ignore[index]
+    else:
+        products, sums = (matrix.T @ matrix).toarray(), np.ravel(matrix.sum(axis=0))
+    return (products - np.outer(sums, sums) / n_rows) / (n_rows - 1)

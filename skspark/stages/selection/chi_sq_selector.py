@@ -1,0 +1,64 @@
+"""ChiSqSelector."""
+
+from skspark.stages.params import integer, one_of, param, real, snake_case
+from skspark.stages.selection.selector import MODES, Selector, select_by_p_value
+from skspark.stages.selection.significance import chi_square
+from skspark.table import NOMINAL, Attribute, Scalar, Vector
+
+
+class ChiSqSelector(Selector):
+    """Keep the categorical features that depend most on a categorical label.
+
+    The test is Pearson's on each feature's distinct values, not scikit-learn's ``chi2``.
+
+    Parameters
+    ----------
+    features_col : str, default=None
+        The vector column. By default, X is the vector.
+    output_col : str, default=None
+        The vector column to append. By default the matrix is returned alone.
+    label_col : str, default=None
+        The labels. By default, ``y``.
+    selector_type : str, default="numTopFeatures"
+        Which of the next five decides: ``"numTopFeatures"``, ``"percentile"``, ``"fpr"``,
+        ``"fdr"`` or ``"fwe"``.
+    num_top_features : int, default=50
+        How many to keep.
+    percentile : float, default=0.1
+        What share to keep, rounded down.
+    fpr : float, default=0.05
+        The p-value that a feature must be below.
+    fdr : float, default=0.05
+        The false discovery rate, by Benjamini and Hochberg's procedure.
+    fwe : float, default=0.05
+        The family-wise error rate: the p-value times the number of features must be below it.
+
+    Attributes
+    ----------
+    selected_features_ : list of int
+        The positions that are kept, ascending.
+
+    Examples
+    --------
+    >>> from skspark import ChiSqSelector
+    >>> X = [[0, 1], [1, 1], [0, 2], [1, 2]]
+    >>> ChiSqSelector(num_top_features=1).fit(X, [0, 0, 1, 1]).get_support()
+    array([False,  True])
+    """
+
+    label_col: str | None = param(None, str, spark_default="label")
+    selector_type: str = param("numTopFeatures", one_of(*MODES))
+    num_top_features: int = param(50, integer(1))
+    percentile: float = param(0.1, real(0, 1))
+    fpr: float = param(0.05, real(0, 1))
+    fdr: float = param(0.05, real(0, 1))
+    fwe: float = param(0.05, real(0, 1))
+
+    _supervised = True
+    _plain_attribute = Attribute(NOMINAL)
+
+    def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
+        assert label is not None
+        threshold = getattr(self, snake_case(self.selector_type))
+        selected = select_by_p_value(chi_square(vector, label), self.selector_type, threshold)
+        self.selected_features_ = sorted(selected)

@@ -1,0 +1,63 @@
+"""What the feature selectors share."""
+
+import numpy as np
+
+from skspark.stages.base import guarded
+from skspark.stages.params import derived, param
+from skspark.stages.shapes import VectorRule
+from skspark.stages.vector.vector_slicer import select_slots
+from skspark.table import BLANK, Attribute, Slots, Vector, later
+
+MODES = ("numTopFeatures", "percentile", "fpr", "fdr", "fwe")
+
+
+class Selector(VectorRule):
+    """Keeps the slots in ``selected_features_``, in the order in which they stand."""
+
+    features_col: str | None = param(None, str, spark_default="features")
+    output_col: str | None = param(None, str)
+
+    selected_features_: list[int]
+    _fitted = ("selected_features_",)
+    _plain_attribute = BLANK  # what Spark says of a slot about which the input says nothing
+
+    @derived
+    def _positions(self) -> np.ndarray:
+        return np.sort(np.array(self.selected_features_, np.intp))
+
+    def _transform_vector(self, vector: Vector) -> Vector:
+        selected = select_slots(vector, self._positions)
+        if selected.slots.described:
+            return selected
+        describe = later(_repeated, self._plain_attribute, selected.width)
+        return selected.replace(slots=Slots(selected.width, describe, selected.slots.name))
+
+    @guarded
+    def get_support(self, indices: bool = False) -> np.ndarray:
+        """Return a mask over the features that tells which are kept, or their ``indices``."""
+        self._require_ready()
+        if indices:
+            return self._positions.copy()
+        if not hasattr(self, "_schema"):
+            raise ValueError("Spark does not save the number of features. Pass indices=True.")
+        return np.isin(np.arange(self._schema[0].as_vector().width), self._positions)
+
+
+def _repeated(attribute: Attribute, count: int) -> list[Attribute]:
+    return [attribute] * count
+
+
+def select_by_p_value(p_values: np.ndarray, mode: str, threshold: float) -> list[int]:
+    """The features to keep: by ascending p-value, then by position, with NaN last."""
+    ranking = np.argsort(p_values, kind="stable")
+    ranked, width = p_values[ranking], len(p_values)
+    if mode == "numTopFeatures":
+        count = int(threshold)
+    elif mode == "percentile":
+        count = int(width * threshold)
+    elif mode == "fdr":  # Benjamini-Hochberg
+        passing = np.flatnonzero(ranked <= threshold * np.arange(1, width + 1) / width)
+        count = passing.max(initial=-1) + 1
+    else:
+        return np.flatnonzero(p_values < threshold / (width if mode == "fwe" else 1)).tolist()
+    return ranking[:count].tolist()
