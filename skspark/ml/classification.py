@@ -1,1 +1,24 @@
-"""``pyspark.ml.classification``."""
+"""``pyspark.ml.classification``: LogisticRegression, and classifiers that Spark trained."""
+
+from typing import Any
+
+from skspark import models
+from skspark.ml.predictor import derive_predictors
+
+_classes = derive_predictors(
+    [
+        models.DecisionTreeClassifier,
+        models.GBTClassifier,
+        models.LinearSVC,
+        models.LogisticRegression,
+        models.NaiveBayes,
+        models.RandomForestClassifier,
+    ],
+    __name__,
+)
+globals().update(_classes)
+__all__ = sorted(_classes)
+
+
+def __getattr__(name: str) -> Any:  # tells type checkers that the classes exist
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

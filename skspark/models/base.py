@@ -1,0 +1,161 @@
+"""What all predictors share: their columns, and scikit-learn's methods around Spark's rule."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.exceptions import NotFittedError
+
+from skspark.stages.base import Stage, guarded
+from skspark.stages.params import derived, param
+from skspark.table import BLANK, Column, Scalar, Table, Vector
+
+
+class Predictor(Stage):
+    """Base class of the models that read one vector and append Spark's prediction columns.
+
+    ``_fitted`` lists all the state of a model: setting those attributes on a new instance makes
+    it usable, and `_check_fitted` vets them on first use.
+    """
+
+    features_col: str | None = param(None, str, spark_default="features")
+    prediction_col: str | None = param(None, str, spark_default="prediction")
+    weight_col: str | None = param(None, str)
+
+    _outputs: ClassVar[tuple[str, ...]] = ("prediction_col",)
+    """The parameters that name its outputs, in Spark's order."""
+
+    num_features_: int
+
+    # The rule
+
+    def _predictions(self, features: Vector) -> dict[str, Column]:
+        """The output for each parameter in `_wanted`, at least."""
+        raise NotImplementedError
+
+    def _predict(self, features: Vector) -> np.ndarray:
+        """One value for each row."""
+        raise NotImplementedError
+
+    def _check_fitted(self) -> None:
+        """Refuse fitted attributes that do not go together."""
+
+    # Around it
+
+    @guarded
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the prediction for each row of X.
+
+        Parameters
+        ----------
+        X : frame, array, sparse matrix or list of dicts
+            The rows. An array or sparse matrix is taken for the features themselves.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        return self._predict(self._features(X))
+
+    def _features(self, X: Any) -> Vector:
+        self._require_ready()
+        table = self._read(X)
+        if self._input_names is None and hasattr(self, "n_features_in_"):
+            table = self._match_training_columns(table)
+        if table.matrix is not None and not table.named:
+            return self._scorable(table.matrix)
+        return self._scorable(self._inputs(table)[0])
+
+    def _scorable(self, column: Column) -> Vector:
+        return column.as_vector().complete().of_width(self.num_features_)
+
+    def _read_all(self, table: Table) -> list[Column]:
+        return [table.as_vector()]
+
+    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
+        columns = self._predictions(self._scorable(inputs[0]))
+        return [columns[output].replace(name=name) for output, name in self._wanted.items()]
+
+    @derived
+    def _wanted(self) -> dict[str, str]:
+        """The name of each output that is not switched off, by its parameter."""
+        declared = self._declarations()
+        names = {
+            output: declared[output]["spark_default"] if name is None else name
+            for output in self._outputs
+            for name in [getattr(self, output)]
+        }
+        return {output: name for output, name in names.items() if name}
+
+    @derived
+    def _output_names(self) -> list[str] | None:
+        if self.features_col is None and not any(getattr(self, name) for name in self._outputs):
+            return None
+        return list(self._wanted.values())
+
+    def _require_ready(self) -> None:
+        assert self._is_ready and self._fitted_is_valid
+
+    @derived
+    def _fitted_is_valid(self) -> bool:
+        self._check_fitted()
+        return True
+
+
+class SupervisedPredictor(Predictor):
+    """A predictor that was trained on labels."""
+
+    label_col: str | None = param(None, str, spark_default="label")
+
+    _supervised = True
+
+    def _scored(self, X: Any, y: Any) -> tuple[Table, Any]:
+        """The arguments of ``score``, with the label column in place of a missing ``y``."""
+        table = self._read(X)
+        return table, self._label(table, None).numbers() if y is None else y
+
+
+class Regressor(RegressorMixin, SupervisedPredictor):
+    """A predictor of one number."""
+
+    def _predictions(self, features: Vector) -> dict[str, Column]:
+        return {"prediction_col": Scalar("", self._predict(features), BLANK)}
+
+    @guarded
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Return the coefficient of determination against ``y``, or else the label column."""
+        return super().score(*self._scored(X, y), sample_weight)
+
+
+class ScoreOnly:
+    """Marks a predictor that Spark trains and skspark only applies."""
+
+    _train_with: ClassVar[str]
+    """The scikit-learn estimator that does the same job."""
+
+    def _learn(self, table: Table, y: Any, fit: Any) -> NoReturn:
+        raise TypeError(f"it cannot be trained here. {self._remedy}")
+
+    def _require_ready(self: Any) -> None:
+        try:
+            Predictor._require_ready(self)
+        except NotFittedError:
+            raise NotFittedError(f"{type(self).__name__} holds no model. {self._remedy}") from None
+
+    @property
+    def _remedy(self) -> str:
+        return f"Train sklearn.{self._train_with}, or skspark.load a model that Spark trained."
+
+
+def require_shape(name: str, values: np.ndarray, *shape: int | None) -> None:
+    """Refuse a fitted array of another shape. None stands for any length but 0."""
+    found = np.shape(values)
+    if len(found) != len(shape) or any(
+        length != wanted if wanted is not None else not length
+        for length, wanted in zip(found, shape)
+    ):
+        wanted = " x ".join("n" if length is None else str(length) for length in shape)
+        raise ValueError(
+            f"{name} has the shape {found}, where {wanted} is needed. Save the model again."
+        )

@@ -1,0 +1,137 @@
+"""From a classifier's raw scores to its probabilities and predictions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+
+from skspark.models.base import SupervisedPredictor
+from skspark.stages.base import guarded
+from skspark.stages.params import derived, param
+from skspark.table import NOMINAL, Attribute, Column, Scalar, Slots, Vector
+
+
+class Classifier(ClassifierMixin, SupervisedPredictor):
+    """A predictor that gives each class a raw score."""
+
+    raw_prediction_col: str | None = param(None, str, spark_default="rawPrediction")
+
+    _outputs = ("raw_prediction_col", "prediction_col")
+
+    num_classes_: int
+
+    def _raw(self, features: Vector) -> np.ndarray:
+        """The score of each row for each class."""
+        raise NotImplementedError
+
+    def _choose(self, raw: np.ndarray) -> np.ndarray:
+        """The position of each row's class."""
+        return first_largest(raw)
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.arange(self.num_classes_, dtype=np.float64)
+
+    @guarded
+    def predict_raw(self, X: Any) -> np.ndarray:
+        """Return Spark's ``rawPrediction``: a score for each row of X and each class."""
+        return self._raw(self._features(X))
+
+    @guarded
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Return the accuracy against ``y``, or else the label column."""
+        return super().score(*self._scored(X, y), sample_weight)
+
+    def _predict(self, features: Vector) -> np.ndarray:
+        return self.classes_[self._choose(self._raw(features))]
+
+    def _predictions(self, features: Vector) -> dict[str, Column]:
+        return self._columns(self._raw(features))
+
+    def _columns(self, raw: np.ndarray) -> dict[str, Column]:
+        values, attribute = self._class_values
+        return {
+            "raw_prediction_col": Vector("", raw, self._class_slots),
+            "prediction_col": Scalar("", values[self._choose(raw)], attribute),
+        }
+
+    @derived
+    def _class_values(self) -> tuple[np.ndarray, Attribute | None]:
+        """What the prediction column holds for each class, and its metadata."""
+        return self.classes_, Attribute(NOMINAL, num_values=self.num_classes_)
+
+    @derived
+    def _class_slots(self) -> Slots:
+        return Slots(len(self.classes_))
+
+
+class ProbabilisticClassifier(Classifier):
+    """A classifier whose raw scores turn into probabilities."""
+
+    probability_col: str | None = param(None, str, spark_default="probability")
+    thresholds: Sequence[float] | None = param(None, "array-like")
+
+    _outputs = ("raw_prediction_col", "probability_col", "prediction_col")
+
+    def _probability(self, raw: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    @guarded
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each row of X for each of ``classes_``."""
+        return self._probability(self._raw(self._features(X)))
+
+    def _choose(self, raw: np.ndarray) -> np.ndarray:
+        if self.thresholds is None:
+            return first_largest(raw)
+        scaled = self._probability(raw) / np.asarray(self.thresholds, np.float64)
+        return np.fmax(scaled, -np.inf).argmax(axis=1)  # 0 / 0 never wins
+
+    def _columns(self, raw: np.ndarray) -> dict[str, Column]:
+        probability = Vector("", self._probability(raw), self._class_slots)
+        return super()._columns(raw) | {"probability_col": probability}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        if self.thresholds is None:
+            return
+        values = np.asarray(self.thresholds, np.float64)
+        if values.ndim != 1 or not (values >= 0).all() or (values == 0).sum() > 1:
+            raise ValueError(
+                f"thresholds is {self.thresholds!r:.80}. Give each class a positive number; "
+                "one of them may be 0."
+            )
+
+    def _check_fitted(self) -> None:
+        super()._check_fitted()
+        self._check_thresholds(len(self.classes_))
+
+    def _check_thresholds(self, n_classes: int) -> None:
+        if self.thresholds is not None and len(self.thresholds) != n_classes:
+            raise ValueError(
+                f"thresholds has {len(self.thresholds)} entries for {n_classes} classes. "
+                "Give one for each."
+            )
+
+
+def first_largest(scores: np.ndarray) -> np.ndarray:
+    """Each row's ``argmax`` as Spark takes it: NaN wins only where it stands first."""
+    return np.where(np.isnan(scores[:, 0]), 0, np.fmax(scores, -np.inf).argmax(axis=1))
+
+
+def either_side(margins: np.ndarray) -> np.ndarray:
+    """The raw scores of two classes, from a column of margins in favour of the second."""
+    return margins * np.array([-1.0, 1.0])
+
+
+def softmax(raw: np.ndarray) -> np.ndarray:
+    """Each row's exponentials, scaled to add up to 1. An infinite score takes it all."""
+    largest = np.fmax.reduce(raw, axis=1, keepdims=True)
+    shares = np.exp(raw - largest)
+    shares /= shares.sum(axis=1, keepdims=True)
+    (certain,) = np.nonzero(largest[:, 0] == np.inf)
+    if len(certain):
+        shares[certain] = 0.0
+        shares[certain, (raw[certain] == np.inf).argmax(axis=1)] = 1.0
+    return shares

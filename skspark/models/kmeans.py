@@ -1,0 +1,128 @@
+"""KMeans."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from skspark.models.base import Predictor, ScoreOnly, require_shape
+from skspark.stages.params import derived, integer, one_of, param, real
+from skspark.table import NOMINAL, Attribute, Column, Scalar, Vector
+from skspark.table.blocks import over_rows
+from skspark.table.sparse import Matrix, entry_rows, to_dense
+
+# Distances from dot products that differ by less than this share of the norms may be misordered.
+_ROUNDING = 1e-12
+
+
+class KMeans(ScoreOnly, Predictor):
+    """Assign rows to the nearest of the cluster centres that Spark found.
+
+    Parameters
+    ----------
+    features_col : str, default=None
+        The column of vectors or lists. By default, all of X.
+    prediction_col : str, default=None
+        The column to append, by default ``prediction``.
+    distance_measure : {"euclidean", "cosine"}, default="euclidean"
+        What "nearest" means. The cosine distance refuses a vector of zeros.
+    k, weight_col, init_mode, init_steps, seed, max_iter, tol : object
+        How Spark trained it. Kept for saving; they change no prediction.
+    solver, max_block_size_in_mb, intermediate_storage_level : object
+        How Spark spread the work. Kept likewise.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, num_features_)
+        The centres, in the order of their indices. There may be fewer than ``k``.
+    num_features_ : int
+        The width of the vector.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skspark.models import KMeans
+    >>> model = KMeans()
+    >>> model.cluster_centers_ = np.array([[0.0, 0.0], [5.0, 5.0]])  # skspark.load sets this
+    >>> model.predict([[4, 3], [1, 0]])
+    array([1, 0], dtype=int32)
+    """
+
+    k: int = param(2, integer(2))
+    distance_measure: str = param("euclidean", one_of("euclidean", "cosine"))
+    init_mode: str = param("k-means||", one_of("k-means||", "random"))
+    init_steps: int = param(2, integer(1))
+    seed: int | None = param(None, Integral)
+    max_iter: int = param(20, integer(0))
+    tol: float = param(1e-4, real(0))
+    solver: str = param("auto", one_of("auto", "row", "block"))
+    max_block_size_in_mb: float = param(0.0, real(0))
+    intermediate_storage_level: str = param("MEMORY_AND_DISK", str)
+
+    _fitted = ("cluster_centers_",)
+    _train_with = "cluster.KMeans"
+
+    cluster_centers_: np.ndarray
+
+    @property
+    def num_features_(self) -> int:  # type: ignore[override]
+        return self.cluster_centers_.shape[1]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"
+        return tags
+
+    def _check_fitted(self) -> None:
+        require_shape("cluster_centers_", self.cluster_centers_, None, None)
+
+    def _predictions(self, features: Vector) -> dict[str, Column]:
+        attribute = Attribute(NOMINAL, num_values=len(self.cluster_centers_))
+        return {"prediction_col": Scalar("", self._predict(features), attribute)}
+
+    def _predict(self, features: Vector) -> np.ndarray:
+        matrix, squares = features.matrix, _squared_norms(features.matrix)
+        nearest = self._by_distance
+        if self.distance_measure == "cosine":
+            remedy = "Fill or drop such rows first."
+            features.refuse(~(squares > 0), "which has no direction to compare", remedy)
+            nearest = self._by_angle
+        blocks = over_rows(
+            lambda rows: nearest(matrix[rows], squares[rows]),
+            len(features),
+            len(self.cluster_centers_),
+        )
+        return np.concatenate(blocks, dtype=np.int32)
+
+    @derived
+    def _centres(self) -> tuple[np.ndarray, np.ndarray]:
+        """The centres as columns, and their squared norms."""
+        return np.ascontiguousarray(self.cluster_centers_.T), _squared_norms(self.cluster_centers_)
+
+    def _by_angle(self, block: Matrix, squares: np.ndarray) -> np.ndarray:
+        centres, centre_squares = self._centres
+        cosines = block @ centres / np.sqrt(centre_squares) / np.sqrt(squares)[:, np.newaxis]
+        return np.fmin(1 - cosines, np.inf).argmin(axis=1)
+
+    def _by_distance(self, block: Matrix, squares: np.ndarray) -> np.ndarray:
+        centres, centre_squares = self._centres
+        distances = centre_squares - 2 * (block @ centres)  # less the row's own square
+        nearest = distances.argmin(axis=1)
+        least = distances[np.arange(len(nearest)), nearest]
+        reach = least + _ROUNDING * (squares + centre_squares.max())
+        (doubtful,) = np.nonzero((distances <= reach[:, np.newaxis]).sum(axis=1) != 1)
+
+        def measure(part: slice) -> None:
+            rows = to_dense(block[doubtful[part]])
+            exact = np.array([_squared_norms(rows - centre) for centre in self.cluster_centers_])
+            nearest[doubtful[part]] = np.fmin(exact, np.inf).argmin(axis=0)
+
+        if len(doubtful):
+            over_rows(measure, len(doubtful), self.num_features_)
+        return nearest
+
+
+def _squared_norms(matrix: Matrix) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("ij,ij->i", matrix, matrix)
+    return np.bincount(entry_rows(matrix), matrix.data**2, matrix.shape[0])

@@ -1,0 +1,1 @@
+"""Predictors that are linear in the features."""

@@ -1,0 +1,36 @@
+"""The parameters and the fitted state that linear models share."""
+
+import numpy as np
+
+from skspark.models.base import SupervisedPredictor, require_shape
+from skspark.stages.params import integer, param, real
+from skspark.table import Vector
+
+
+class LinearModel(SupervisedPredictor):
+    """A model that an optimiser fitted under a penalty."""
+
+    reg_param: float = param(0.0, real(0))
+    fit_intercept: bool = param(True, "boolean")
+    standardization: bool = param(True, "boolean")
+    max_iter: int = param(100, integer(0))
+    tol: float = param(1e-6, real(0))
+    aggregation_depth: int = param(2, integer(2))
+    max_block_size_in_mb: float = param(0.0, real(0))
+
+
+class SingleMargin(LinearModel):
+    """A linear model with one vector of coefficients."""
+
+    coefficients_: np.ndarray
+    intercept_: float
+
+    @property
+    def num_features_(self) -> int:  # type: ignore[override]
+        return len(self.coefficients_)
+
+    def _margins(self, features: Vector) -> np.ndarray:
+        return features.matrix @ self.coefficients_ + self.intercept_
+
+    def _check_fitted(self) -> None:
+        require_shape("coefficients_", self.coefficients_, None)

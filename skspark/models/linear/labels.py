@@ -1,0 +1,63 @@
+"""The classes and the weights of training rows."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from skspark.table import Scalar
+from skspark.table.limits import require_within
+from skspark.table.read import read_sequence
+
+MAX_CLASSES = 10_000
+
+
+def indexed_classes(label: Scalar) -> tuple[np.ndarray, int]:
+    """Each row's class and the number of classes, from a column that holds Spark's indices."""
+    values = label.numbers()
+    label.refuse(label.missing(), "which is no label", "Fill or drop such rows first.")
+    remedy = "Index the labels with StringIndexer."
+    whole = (values >= 0) & (values == np.floor(values)) & np.isfinite(values)
+    label.refuse(~whole, "which is not one of the class indices 0, 1, 2, ...", remedy)
+    declared = label.attribute.count if label.attribute is not None else None
+    if declared is not None:
+        label.refuse(values >= declared, f"but its metadata declares {declared} classes", remedy)
+    count = declared or int(values.max()) + 1
+    require_within(count, MAX_CLASSES, f"classes in {label.title}", remedy)
+    return values.astype(np.intp), count
+
+
+def distinct_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class and the sorted classes, from labels of any type."""
+    labels = column_or_1d(y, warn=True)
+    column = read_sequence(labels, "y").as_scalar()
+    column.refuse(column.missing(), "which is no label", "Fill or drop such rows first.")
+    if labels.dtype == object and column.is_numeric:
+        labels = np.array(labels.tolist())
+    check_classification_targets(labels)
+    classes, indices = np.unique(labels, return_inverse=True)
+    if len(classes) == 1:
+        raise ValueError(f"y holds only one class, {classes[0]}. Pass rows of at least two.")
+    require_within(len(classes), MAX_CLASSES, "classes in y", "Merge the rare ones.")
+    return indices, classes
+
+
+def row_weights(column: Scalar) -> np.ndarray:
+    """The column's values, unless they cannot weigh rows."""
+    weights = column.numbers()
+    usable = (weights >= 0) & (weights < np.inf)
+    column.refuse(~usable, "which is no weight", "Use finite numbers that are not negative.")
+    if not weights.any():
+        raise ValueError(f"every weight in {column.title} is zero. Make at least one positive.")
+    return weights
+
+
+def sample_weights(sample_weight: Any, n_rows: int) -> Scalar:
+    """scikit-learn's ``sample_weight`` as a column."""
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.shape not in ((), (n_rows,)):
+        raise ValueError(
+            f"sample_weight has the shape {weights.shape}. Give one for each of the {n_rows} rows."
+        )
+    return Scalar("sample_weight", np.broadcast_to(weights, n_rows))

@@ -1,0 +1,61 @@
+"""LinearRegression."""
+
+import numpy as np
+
+from skspark.models.base import Regressor, ScoreOnly
+from skspark.models.linear.base import SingleMargin
+from skspark.stages.params import one_of, param, real
+from skspark.table import Vector
+
+
+class LinearRegression(ScoreOnly, SingleMargin, Regressor):
+    """Apply a linear regression that Spark trained.
+
+    Parameters
+    ----------
+    features_col, label_col : str, default=None
+        The vector column, by default all of X, and the column that `score` reads without ``y``.
+    prediction_col : str, default=None
+        The column to append, by default ``prediction``. An empty name omits it.
+    weight_col, reg_param, elastic_net_param, fit_intercept, standardization : object
+        What Spark minimised. Kept for saving; they change no prediction.
+    loss, epsilon, solver, max_iter, tol, aggregation_depth, max_block_size_in_mb : object
+        How Spark minimised it. Kept likewise.
+
+    Attributes
+    ----------
+    coefficients_, coef_ : ndarray of shape (num_features_,)
+        The weight of each feature.
+    intercept_ : float
+        The prediction for a vector of zeros.
+    scale_ : float
+        The scale of the errors under the Huber loss, and otherwise 1.
+    num_features_ : int
+        The width of the vector.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skspark.models import LinearRegression
+    >>> model = LinearRegression()  # skspark.load sets these
+    >>> model.coefficients_, model.intercept_, model.scale_ = np.array([2.0, -1.0]), 0.5, 1.0
+    >>> model.predict([[3, 1]])
+    array([5.5])
+    """
+
+    elastic_net_param: float = param(0.0, real(0, 1))
+    loss: str = param("squaredError", one_of("squaredError", "huber"))
+    epsilon: float = param(1.35, real(1, closed="right"))
+    solver: str = param("auto", one_of("auto", "normal", "l-bfgs"))
+
+    _fitted = ("coefficients_", "intercept_", "scale_")
+    _train_with = "linear_model.LinearRegression or ElasticNet"
+
+    scale_: float
+
+    @property
+    def coef_(self) -> np.ndarray:
+        return self.coefficients_
+
+    def _predict(self, features: Vector) -> np.ndarray:
+        return self._margins(features)

@@ -1,0 +1,195 @@
+"""Spark's objective for logistic regression, put in a form that L-BFGS-B minimises quickly."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from skspark.table.blocks import over_rows
+from skspark.table.sparse import Matrix
+
+Bounds = tuple[np.ndarray, np.ndarray]
+
+_REMEMBERED_STEPS = 20
+
+
+@dataclass
+class LogLoss:
+    """The weighted mean log-loss of some rows, and a penalty.
+
+    A solution has one row for each margin: the coefficients, and then the intercept. The solver
+    sees the features centred and scaled, which is done to the solution and never to the matrix.
+
+    Attributes
+    ----------
+    matrix : ndarray or csr_matrix
+        The features.
+    classes : ndarray of int
+        The class of each row.
+    weights : ndarray
+        The weight of each row. They are positive and add up to 1.
+    n_margins : int
+        1 for the binomial family, else the number of classes.
+    l1, l2 : float
+        The strength of each penalty.
+    standardization : bool
+        Whether the penalty falls on a coefficient times its feature's standard deviation.
+    fit_intercept : bool
+        Whether the intercepts may differ from 0.
+    bounds : (ndarray, ndarray) or None
+        The least and the greatest solution.
+    """
+
+    matrix: Matrix
+    classes: np.ndarray
+    weights: np.ndarray
+    n_margins: int
+    l1: float
+    l2: float
+    standardization: bool
+    fit_intercept: bool
+    bounds: Bounds | None
+
+    def __post_init__(self) -> None:
+        mean, variance = _moments(self.matrix, self.weights)
+        # A constant feature gets 0, so the solver sees only the others.
+        (self._varying,) = np.nonzero(variance > 0)
+        mean, variance = mean[self._varying], variance[self._varying]
+        unbiased = variance / (1 - self.weights @ self.weights)
+        self._penalised = np.sqrt(unbiased) if self.standardization else np.ones(len(mean))
+        # Centring moves the intercept, and so needs one that is free.
+        free = self.bounds is None or np.isinf([side[:, -1] for side in self.bounds]).all()
+        self._centre = mean * (self.fit_intercept and free)
+        curvature = (variance + (mean - self._centre) ** 2) / 4 + self.l2 * self._penalised**2
+        self._scale = np.append(np.sqrt(curvature), 0.5)
+
+    def minimise(self, max_iter: int, tol: float) -> tuple[np.ndarray, int, bool]:
+        """The solution, the number of iterations, and whether they were enough."""
+        from scipy import optimize
+
+        lower, upper = self._limits()
+        start = np.clip(self._start(), lower, upper)
+        objective = self._smooth
+        if self.l1:  # |b| is smooth as the sum of b's positive and negative parts
+            objective = self._split
+            start = np.stack([start, -start]).clip(0)
+            lower, upper = np.zeros_like(start), np.stack([upper, -lower])
+        bounded = np.isfinite(lower).any() or np.isfinite(upper).any()
+        point, n_iter, converged = start.ravel(), 0, False
+        if max_iter:
+            result = optimize.minimize(
+                objective,
+                point,
+                jac=True,
+                method="L-BFGS-B",
+                bounds=optimize.Bounds(lower.ravel(), upper.ravel()) if bounded else None,
+                options={
+                    "maxiter": max_iter,
+                    "maxfun": 50 * max_iter,
+                    "maxls": 50,
+                    "maxcor": _REMEMBERED_STEPS,
+                    "gtol": tol,
+                    "ftol": tol / 1000,
+                },
+            )
+            point, n_iter, converged = result.x, result.get("nit", 0), result.status != 1
+        if self.l1:
+            point = np.subtract(*point.reshape(2, -1))
+        return self._solution(point), n_iter, converged
+
+    def _start(self) -> np.ndarray:
+        """The best intercepts for coefficients of 0, or nearly so where a class has no row."""
+        start = np.zeros((self.n_margins, len(self._scale)))
+        shares = np.bincount(self.classes, self.weights, max(self.n_margins, 2))
+        logs = np.log(np.maximum(shares, 1e-12))
+        start[:, -1] = logs[1] - logs[0] if self.n_margins == 1 else logs - logs.mean()
+        return start * self._scale
+
+    def _limits(self) -> Bounds:
+        if self.bounds is None:
+            upper = np.full((self.n_margins, len(self._scale)), np.inf)
+            lower = -upper
+        else:
+            columns = np.append(self._varying, -1)
+            lower, upper = (side[:, columns] * self._scale for side in self.bounds)
+        if not self.fit_intercept:
+            lower[:, -1] = upper[:, -1] = 0.0
+        return lower, upper
+
+    def _solution(self, point: np.ndarray) -> np.ndarray:
+        scaled = point.reshape(self.n_margins, -1) / self._scale
+        solution = np.zeros((self.n_margins, self.matrix.shape[1] + 1))
+        solution[:, self._varying] = scaled[:, :-1]
+        solution[:, -1] = scaled[:, -1] - scaled[:, :-1] @ self._centre
+        return solution
+
+    def _smooth(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss with the L2 penalty, and its gradient."""
+        solution = self._solution(point)
+        margins = self.matrix @ solution[:, :-1].T
+        margins += solution[:, -1]
+        loss = sum(over_rows(lambda rows: self._to_errors(margins, rows), *margins.shape))
+        errors, penalised = margins, solution[:, self._varying] * self._penalised
+        total = errors.sum(axis=0)[:, np.newaxis]
+        slopes = (errors.T @ self.matrix)[:, self._varying] - total * self._centre
+        gradient = np.hstack([slopes + self.l2 * penalised * self._penalised, total])
+        return loss + self.l2 / 2 * np.vdot(penalised, penalised), (gradient / self._scale).ravel()
+
+    def _split(self, parts: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss with both penalties, and its gradient, for positive and negative parts."""
+        positive, negative = parts.reshape(2, -1)
+        loss, gradient = self._smooth(positive - negative)
+        slopes = self._l1_slopes
+        return loss + slopes @ (positive + negative), np.hstack(
+            [slopes + gradient, slopes - gradient]
+        )
+
+    @cached_property
+    def _l1_slopes(self) -> np.ndarray:
+        return np.tile(self.l1 * np.append(self._penalised, 0.0) / self._scale, self.n_margins)
+
+    def _to_errors(self, margins: np.ndarray, rows: slice) -> float:
+        """Overwrite some margins with the loss's slope in them, and return their loss."""
+        block, classes, weights = margins[rows], self.classes[rows], self.weights[rows]
+        if self.n_margins == 1:
+            sign = 1.0 - 2.0 * classes
+            against = block[:, 0] * sign
+            block[:, 0] = expit(against) * sign * weights
+            losses = np.maximum(against, 0.0) + np.log1p(np.exp(-np.abs(against)))
+        else:
+            own = classes, np.arange(len(classes))
+            shares = block.T.copy()  # NumPy reduces across long rows much faster
+            shares -= shares.max(axis=0)
+            losses = -shares[own]
+            total = np.exp(shares, out=shares).sum(axis=0)
+            losses += np.log(total)
+            shares *= weights / total
+            shares[own] -= weights
+            block[:] = shares.T
+        return float(np.einsum("i,i", losses, weights))
+
+
+def _moments(matrix: Matrix, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's weighted mean and variance, which is exactly 0 for a constant."""
+    mean = weights @ matrix
+    if sparse.issparse(matrix):
+        width, columns = matrix.shape[1], matrix.indices
+        entry_weights = np.repeat(weights, np.diff(matrix.indptr))
+        full = np.bincount(columns, minlength=width) == len(weights)
+        omitted = np.where(full, 0.0, 1 - np.bincount(columns, entry_weights, width)).clip(0)
+        squares = entry_weights * (matrix.data - mean[columns]) ** 2
+        variance = np.bincount(columns, squares, width) + omitted * mean**2
+    else:
+        parts = over_rows(lambda rows: weights[rows] @ (matrix[rows] - mean) ** 2, *matrix.shape)
+        variance = np.sum(parts, axis=0)
+    if not np.isfinite(variance).all():
+        raise ValueError("a feature is too large for its variance to be a double. Scale it down.")
+    # Rounding in the mean leaves a constant with a trace of variance.
+    (suspects,) = np.nonzero((variance > 0) & (variance < (1e-8 * mean) ** 2))
+    if len(suspects):
+        columns = matrix[:, suspects]
+        span = columns.max(axis=0) - columns.min(axis=0)
+        variance[suspects] *= np.ravel(span.toarray() if sparse.issparse(span) else span) > 0
+    return mean, variance

@@ -1,0 +1,353 @@
+"""LogisticRegression."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.exceptions import ConvergenceWarning
+
+from skspark._sklearn import HasMethods
+from skspark.models.base import require_shape
+from skspark.models.classifier import ProbabilisticClassifier, either_side, softmax
+from skspark.models.linear.base import LinearModel
+from skspark.models.linear.labels import (
+    distinct_classes,
+    indexed_classes,
+    row_weights,
+    sample_weights,
+)
+from skspark.models.linear.log_loss import Bounds, LogLoss
+from skspark.stages.base import guarded
+from skspark.stages.params import derived, one_of, param, real
+from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, Vector, text_array
+from skspark.table.sparse import require_dense_size
+
+_ARRAY = ("array-like", HasMethods(["toArray"]))
+_ON_COEFFICIENTS = ("lower_bounds_on_coefficients", "upper_bounds_on_coefficients")
+_ON_INTERCEPTS = ("lower_bounds_on_intercepts", "upper_bounds_on_intercepts")
+
+
+class LogisticRegression(LinearModel, ProbabilisticClassifier):
+    """Logistic regression with Spark's objective and parameters.
+
+    It minimises the weighted mean log-loss plus ``reg_param * (a * |b| + (1 - a) / 2 * b**2)``,
+    where ``a`` is ``elastic_net_param``. A converged fit is Spark's. One that ``max_iter`` cuts
+    short is not, because the solver is SciPy's L-BFGS-B, and it warns.
+
+    Parameters
+    ----------
+    features_col : str, default=None
+        The vector column. By default, all of X.
+    label_col : str, default=None
+        The column of class indices 0, 1, 2, ... By default ``y``, which may hold any labels.
+    weight_col : str, default=None
+        The column of row weights, in place of ``sample_weight``.
+    raw_prediction_col, probability_col, prediction_col : str, default=None
+        The columns that `transform` appends, by default under Spark's names. An empty name omits
+        one. If neither they nor the features are named, they are returned alone.
+    reg_param : float, default=0.0
+        The strength of the penalty.
+    elastic_net_param : float, default=0.0
+        The share of the penalty that is L1. The rest is L2.
+    standardization : bool, default=True
+        Whether ``b`` is a coefficient times its feature's standard deviation, or the coefficient.
+    fit_intercept : bool, default=True
+        Whether to fit intercepts, which are never penalised.
+    family : {"auto", "binomial", "multinomial"}, default="auto"
+        One margin, or one for each class. "auto" is binomial for up to two classes.
+    threshold : float, default=0.5
+        The probability above which a binomial model predicts the second class.
+    thresholds : list of float, default=None
+        One for each class, in place of ``threshold``: the largest probability / threshold wins.
+    lower_bounds_on_coefficients, upper_bounds_on_coefficients : array-like, default=None
+        Limits in the shape of ``coefficient_matrix_``. They rule out the L1 penalty.
+    lower_bounds_on_intercepts, upper_bounds_on_intercepts : array-like, default=None
+        Limits in the shape of ``intercept_vector_``.
+    max_iter : int, default=100
+        The most iterations to make.
+    tol : float, default=1e-6
+        The gradient at which to stop.
+    aggregation_depth, max_block_size_in_mb : int and float
+        How Spark spreads the work. Kept for saving; they have no effect here.
+
+    Attributes
+    ----------
+    coefficient_matrix_, coef_ : ndarray of shape (1 or num_classes_, num_features_)
+        The weight of each feature in each margin. A constant feature has 0.
+    intercept_vector_, intercept_ : ndarray of shape (1 or num_classes_,)
+        The intercept of each margin.
+    coefficients_ : ndarray of shape (num_features_,)
+        The one row of a binomial model's ``coefficient_matrix_``.
+    is_multinomial_ : bool
+        Whether each class has its own margin.
+    classes_ : ndarray
+        The distinct labels in ``y``, or else Spark's class indices.
+    num_classes_, num_features_ : int
+        The number of classes, and the width of the vector.
+    n_iter_ : int
+        The iterations that `fit` made. A loaded model has none.
+
+    Examples
+    --------
+    >>> from skspark.models import LogisticRegression
+    >>> model = LogisticRegression(reg_param=0.1).fit([[0], [1], [2], [3]], list("nnyy"))
+    >>> model.predict([[0.5], [4]])
+    array(['n', 'y'], dtype='<U1')
+    """
+
+    elastic_net_param: float = param(0.0, real(0, 1))
+    family: str = param("auto", one_of("auto", "binomial", "multinomial"))
+    threshold: float = param(0.5, real(0, 1))
+    lower_bounds_on_coefficients: Any = param(None, *_ARRAY)
+    upper_bounds_on_coefficients: Any = param(None, *_ARRAY)
+    lower_bounds_on_intercepts: Any = param(None, *_ARRAY)
+    upper_bounds_on_intercepts: Any = param(None, *_ARRAY)
+
+    _fitted = ("coefficient_matrix_", "intercept_vector_", "num_classes_", "is_multinomial_")
+
+    coefficient_matrix_: np.ndarray
+    intercept_vector_: np.ndarray
+    is_multinomial_: bool
+    _labels: np.ndarray | None = None
+    """The distinct labels, if they came as ``y``."""
+
+    @property
+    def coef_(self) -> np.ndarray:
+        return self.coefficient_matrix_
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self.intercept_vector_
+
+    @property
+    def coefficients_(self) -> np.ndarray:
+        if self.is_multinomial_:
+            raise AttributeError("A multinomial model has no single row. Use coefficient_matrix_.")
+        return self.coefficient_matrix_[0]
+
+    @property
+    def num_features_(self) -> int:  # type: ignore[override]
+        return self.coefficient_matrix_.shape[1]
+
+    @property
+    def classes_(self) -> np.ndarray:
+        if self._labels is not None:
+            return self._labels
+        return np.arange(self.num_classes_ if self.is_multinomial_ else 2, dtype=np.float64)
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from X.
+
+        Parameters
+        ----------
+        X : frame, array, sparse matrix or list of dicts
+            The training rows.
+        y : array-like of shape (n_rows,), default=None
+            The labels, unless ``label_col`` names them.
+        sample_weight : array-like of shape (n_rows,), default=None
+            The weight of each row, unless ``weight_col`` names them.
+
+        Returns
+        -------
+        self
+        """
+        self._fit_table(self._read(X), y, sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """Learn from X, and apply the model to it. See `fit` and `transform`."""
+        table = self._read(X)
+        return self.fit(table, y, sample_weight).transform(table)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Return the log-odds of the second of two classes, or else the margin of each class."""
+        raw = self.predict_raw(X)
+        if raw.shape[1] != 2:
+            return raw
+        return raw[:, 1] - raw[:, 0] if self.is_multinomial_ else raw[:, 1]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = False
+        return tags
+
+    # Scoring
+
+    def _scorable(self, column: Column) -> Vector:
+        features = super()._scorable(column)
+        # Spark scores NaN in a named column; scikit-learn's callers expect a refusal.
+        return _finite(features) if self.features_col is None else features
+
+    def _raw(self, features: Vector) -> np.ndarray:
+        margins = features.matrix @ self._by_feature
+        margins += self.intercept_vector_
+        return margins if self.is_multinomial_ else either_side(margins)
+
+    @derived
+    def _by_feature(self) -> np.ndarray:
+        return np.ascontiguousarray(self.coefficient_matrix_.T)  # or SciPy copies it every call
+
+    def _probability(self, raw: np.ndarray) -> np.ndarray:
+        return softmax(raw) if self.is_multinomial_ else expit(raw)
+
+    def _choose(self, raw: np.ndarray) -> np.ndarray:
+        if self.is_multinomial_:
+            return super()._choose(raw)
+        return (raw[:, 1] > logit(self._binary_threshold)).astype(np.intp)
+
+    @property
+    def _binary_threshold(self) -> float:
+        if self.thresholds is None or len(self.thresholds) != 2:
+            return self.threshold
+        first, second = np.asarray(self.thresholds, np.float64)
+        return float(1 / (1 + first / second)) if second else 0.0
+
+    @derived
+    def _class_values(self) -> tuple[np.ndarray, Attribute | None]:
+        indices = np.arange(len(self.classes_), dtype=np.float64)
+        if self.classes_.dtype.kind not in "biuf":
+            return indices, Attribute(NOMINAL, values=text_array(list(map(str, self.classes_))))
+        if np.array_equal(self.classes_, indices):
+            return indices, Attribute(NOMINAL, num_values=self.num_classes_)
+        return self.classes_.astype(np.float64), None
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        if self.threshold != 0.5 and abs(self.threshold - self._binary_threshold) >= 1e-5:
+            raise ValueError(
+                f"threshold={self.threshold} contradicts thresholds={self.thresholds}. Set one."
+            )
+        if self._any_set(*_ON_COEFFICIENTS, *_ON_INTERCEPTS) and self.elastic_net_param:
+            raise ValueError("bounds allow only the L2 penalty. Set elastic_net_param=0.")
+        if self._any_set(*_ON_INTERCEPTS) and not self.fit_intercept:
+            raise ValueError("the intercepts are bounded but not fitted. Set fit_intercept=True.")
+
+    def _any_set(self, *names: str) -> bool:
+        return any(getattr(self, name) is not None for name in names)
+
+    def _check_fitted(self) -> None:
+        if self.num_classes_ < 1 or (self.num_classes_ > 2 and not self.is_multinomial_):
+            raise ValueError(
+                f"num_classes_ is {self.num_classes_}, which does not go with is_multinomial_="
+                f"{self.is_multinomial_}. Save the model again."
+            )
+        n_margins = self.num_classes_ if self.is_multinomial_ else 1
+        require_shape("coefficient_matrix_", self.coefficient_matrix_, n_margins, None)
+        require_shape("intercept_vector_", self.intercept_vector_, n_margins)
+        super()._check_fitted()
+
+    # Training
+
+    @guarded
+    def _fit_table(self, table: Table, y: Any = None, sample_weight: Any = None) -> None:
+        labels = None
+        if self.label_col is None and y is not None:
+            y, labels = distinct_classes(y)
+
+        def fit(inputs: list[Column], label: Scalar) -> None:
+            features = _finite(inputs[0].as_vector().complete())
+            if not len(features):
+                raise ValueError(f"{features.title} has no rows to learn from. Pass at least one.")
+            self._train(features, *indexed_classes(label), self._weights(table, sample_weight))
+            self._labels = labels
+
+        self._learn(table, y, fit)
+
+    def _fit_transform_table(self, table: Table, y: Any = None) -> Table:
+        self._fit_table(table, y)
+        return self._transform_table(table)
+
+    def _weights(self, table: Table, sample_weight: Any) -> np.ndarray:
+        if self.weight_col and sample_weight is not None:
+            raise ValueError("weight_col and sample_weight are both given. Use one of them.")
+        if self.weight_col:
+            return row_weights(table[self.weight_col].as_scalar())
+        if sample_weight is not None:
+            return row_weights(sample_weights(sample_weight, table.n_rows))
+        return np.ones(table.n_rows)
+
+    def _train(
+        self, features: Vector, classes: np.ndarray, n_classes: int, weights: np.ndarray
+    ) -> None:
+        if self.family == "binomial" and n_classes > 2:
+            raise ValueError(f"there are {n_classes} classes. Use family='multinomial'.")
+        multinomial = self.family == "multinomial" or n_classes > 2
+        n_margins = n_classes if multinomial else 1
+        self._check_thresholds(n_classes)
+        require_dense_size(n_margins, max(features.data.shape))
+        bounds, matrix = self._bounds(n_margins, features.width), features.matrix
+        if not weights.all():
+            matrix, classes, weights = (item[weights > 0] for item in (matrix, classes, weights))
+        if self.fit_intercept and bounds is None and (classes == classes[0]).all():
+            solution, n_iter = np.zeros((n_margins, features.width + 1)), 0
+            sign = 1 if multinomial or n_classes == 2 else -1
+            solution[classes[0] if multinomial else 0, -1] = sign * np.inf
+        else:
+            solution, n_iter = self._solve(matrix, classes, weights, n_margins, bounds)
+        self.coefficient_matrix_ = solution[:, :-1].copy()
+        self.intercept_vector_ = solution[:, -1].copy()
+        self.num_classes_, self.is_multinomial_, self.n_iter_ = n_classes, multinomial, n_iter
+
+    def _solve(
+        self,
+        matrix: Any,
+        classes: np.ndarray,
+        weights: np.ndarray,
+        n_margins: int,
+        bounds: Bounds | None,
+    ) -> tuple[np.ndarray, int]:
+        solution, n_iter, converged = LogLoss(
+            matrix,
+            classes,
+            weights / weights.sum(),
+            n_margins,
+            l1=self.reg_param * self.elastic_net_param,
+            l2=self.reg_param * (1 - self.elastic_net_param),
+            standardization=self.standardization,
+            fit_intercept=self.fit_intercept,
+            bounds=bounds,
+        ).minimise(self.max_iter, self.tol)
+        if not converged:
+            warnings.warn(
+                f"LogisticRegression did not converge in {n_iter} iterations, so it differs from "
+                "Spark's fit. Raise max_iter or reg_param.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        if n_margins > 1 and bounds is None:  # a shift of all the margins changes no probability
+            free = slice(-1, None) if self.reg_param else slice(None)
+            solution[:, free] -= solution[:, free].mean(axis=0)
+        return solution, n_iter
+
+    def _bounds(self, n_margins: int, width: int) -> Bounds | None:
+        if not self._any_set(*_ON_COEFFICIENTS, *_ON_INTERCEPTS):
+            return None
+        lower, upper = (
+            np.column_stack(
+                [
+                    self._bound(matrix, (n_margins, width), far),
+                    self._bound(vector, (n_margins,), far),
+                ]
+            )
+            for matrix, vector, far in zip(_ON_COEFFICIENTS, _ON_INTERCEPTS, (-np.inf, np.inf))
+        )
+        if not (lower <= upper).all():
+            raise ValueError("a lower bound is NaN or above its upper bound. Put them in order.")
+        return lower, upper
+
+    def _bound(self, name: str, shape: tuple[int, ...], absent: float) -> np.ndarray:
+        if (value := getattr(self, name)) is None:
+            return np.full(shape, absent)
+        bound = np.asarray(value.toArray() if hasattr(value, "toArray") else value, np.float64)
+        if bound.shape != shape:
+            raise ValueError(f"{name} has the shape {bound.shape}. Give it the shape {shape}.")
+        return bound
+
+
+def _finite(features: Vector) -> Vector:
+    values = features.matrix.data if features.is_sparse else features.matrix
+    if not np.isfinite(values.sum()):
+        remedy = "Fill NaN and infinity first, as with Imputer, or drop such rows."
+        features.refuse_values(~np.isfinite(values), "which is not finite", remedy)
+    return features

@@ -1,0 +1,160 @@
+"""What the tree models share: Spark's parameters, leaf indices and feature importances."""
+
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+
+from skspark.models.base import ScoreOnly, SupervisedPredictor, require_shape
+from skspark.models.trees.tree import Tree
+from skspark.models.trees.walker import Walker
+from skspark.stages.base import guarded
+from skspark.stages.params import derived, integer, param, real
+from skspark.table import NOMINAL, Attribute, Column, Scalar, Slots, Vector
+from skspark.table.limits import MAX_SLOTS
+
+
+class TreeModel(ScoreOnly, SupervisedPredictor):
+    """A model whose answer is the sum of a value from one leaf of each of its trees."""
+
+    leaf_col: str | None = param(None, str, spark_default="")
+    max_depth: int = param(5, integer(0))
+    max_bins: int = param(32, integer(2))
+    min_instances_per_node: int = param(1, integer(1))
+    min_weight_fraction_per_node: float = param(0.0, real(0, 0.5, closed="left"))
+    min_info_gain: float = param(0.0, real(-np.inf))
+    seed: int | None = param(None, Integral)
+    max_memory_in_mb: int = param(256, integer(0))
+    cache_node_ids: bool = param(False, "boolean")
+    checkpoint_interval: int = param(10, integer(-1))
+
+    _counts_classes: ClassVar[bool] = False
+    """Whether a node's statistics are class weights, and not the three sums of a regression."""
+    _trees_weigh_alike: ClassVar[bool] = True
+    """Whether each tree's importances are scaled to 1 before they are added up."""
+
+    @property
+    def _trees(self) -> list[Tree]:
+        raise NotImplementedError
+
+    def _node_values(self) -> list[np.ndarray]:
+        """For each tree, the row that each node adds to the answer."""
+        return [tree.prediction[:, np.newaxis] for tree in self._trees]
+
+    def _leaf_column(self, indices: np.ndarray) -> Column:
+        raise NotImplementedError
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        self._require_ready()
+        importances = np.zeros(self.num_features_)
+        for tree in self._trees:
+            weights = tree.stats.sum(axis=1) if self._counts_classes else tree.stats[:, 0]
+            gains = (tree.gain * weights)[~tree.is_leaf]
+            if total := gains.sum():
+                shares = gains / total if self._trees_weigh_alike else gains
+                np.add.at(importances, tree.feature[~tree.is_leaf], shares)
+        return importances / (importances.sum() or 1.0)
+
+    @guarded
+    def predict_leaf(self, X: Any) -> np.ndarray:
+        """Return the index, from the left, of the leaf that each row reaches in each tree."""
+        return self._leaf_column(self._leaves(self._features(X))).data  # type: ignore[attr-defined]
+
+    def _predictions(self, features: Vector) -> dict[str, Column]:
+        columns = super()._predictions(features)
+        if self.leaf_col:
+            columns["leaf_col"] = self._leaf_column(self._leaves(features))
+        return columns
+
+    def _sums(self, features: Vector) -> np.ndarray:
+        return self._walker.add_up(features.matrix, self._value_table)
+
+    def _leaves(self, features: Vector) -> np.ndarray:
+        return self._walker.collect(features.matrix, self._leaf_table)
+
+    @derived
+    def _walker(self) -> Walker:
+        return Walker(self._trees)
+
+    @derived
+    def _value_table(self) -> np.ndarray:
+        return self._walker.arrange(self._node_values())
+
+    @derived
+    def _leaf_table(self) -> np.ndarray:
+        return self._walker.arrange([tree.leaf_indices() for tree in self._trees])
+
+    def _check_fitted(self) -> None:
+        if not 1 <= self.num_features_ <= MAX_SLOTS:
+            raise ValueError(
+                f"num_features_ is {self.num_features_:,}, outside 1 to {MAX_SLOTS:,}. "
+                "Save the model again."
+            )
+        for tree in self._trees:
+            tree.require_fit(self.num_features_, self.num_classes_ if self._counts_classes else 3)
+        assert self._walker
+        super()._check_fitted()
+
+
+class SingleTree(TreeModel):
+    """A model of one tree."""
+
+    tree_: Tree
+
+    @property
+    def _trees(self) -> list[Tree]:
+        return [self.tree_]
+
+    @property
+    def depth_(self) -> int:
+        return self.tree_.depth
+
+    @property
+    def num_nodes_(self) -> int:
+        return self.tree_.num_nodes
+
+    def _leaf_column(self, indices: np.ndarray) -> Column:
+        return Scalar("", indices[:, 0], _leaf_attribute(self.tree_))
+
+
+class Ensemble(TreeModel):
+    """A model of several trees."""
+
+    subsampling_rate: float = param(1.0, real(0, 1, closed="right"))
+
+    _fitted = ("trees_", "tree_weights_", "num_features_")
+
+    trees_: list[Tree]
+    tree_weights_: np.ndarray
+
+    @property
+    def _trees(self) -> list[Tree]:
+        return self.trees_
+
+    @property
+    def total_num_nodes_(self) -> int:
+        return sum(tree.num_nodes for tree in self.trees_)
+
+    def _leaf_column(self, indices: np.ndarray) -> Column:
+        return Vector("", indices, self._leaf_slots)
+
+    @derived
+    def _leaf_slots(self) -> Slots:
+        return Slots.of([_leaf_attribute(tree) for tree in self.trees_])
+
+    def _check_fitted(self) -> None:
+        require_shape("tree_weights_", self.tree_weights_, len(self.trees_) or None)
+        if not self.trees_:
+            raise ValueError("trees_ is empty. Save the model again.")
+        super()._check_fitted()
+
+
+def _leaf_attribute(tree: Tree) -> Attribute:
+    return Attribute(NOMINAL, num_values=(tree.num_nodes + 1) // 2)
+
+
+def shares_of(weights: np.ndarray) -> np.ndarray:
+    """Each row scaled to add up to 1, unless it is all zeros."""
+    totals = weights.cumsum(axis=1)[:, -1:]  # in Spark's order, which can decide a tie
+    return weights / np.where(totals == 0, 1.0, totals)

@@ -1,0 +1,124 @@
+"""DecisionTreeClassifier and DecisionTreeRegressor."""
+
+import numpy as np
+
+from skspark.models.base import Regressor
+from skspark.models.classifier import ProbabilisticClassifier
+from skspark.models.trees.base import SingleTree, shares_of
+from skspark.stages.params import derived, one_of, param
+from skspark.table import BLANK, Column, Scalar, Vector
+
+
+class DecisionTreeClassifier(SingleTree, ProbabilisticClassifier):
+    """Apply a classification tree that Spark trained.
+
+    The raw prediction is the weight of each class in the row's leaf. NaN goes right at a
+    threshold, and a value that is no known category goes the way that most categories do.
+
+    Parameters
+    ----------
+    features_col, label_col : str, default=None
+        The vector column, by default all of X, and the column that `score` reads without ``y``.
+    raw_prediction_col, probability_col, prediction_col : str, default=None
+        The columns to append, by default under Spark's names. An empty name omits one.
+    thresholds : list of float, default=None
+        One for each class: the largest probability / threshold wins.
+    leaf_col : str, default=None
+        A column to append with the index of the row's leaf.
+    weight_col, impurity, max_bins, min_info_gain, seed : object
+        How Spark chose the splits. Kept for saving; they change no prediction.
+    max_depth, min_instances_per_node, min_weight_fraction_per_node, prune_tree : object
+        Where Spark stopped splitting. Kept likewise.
+    max_memory_in_mb, cache_node_ids, checkpoint_interval : object
+        How Spark spread the work. Kept likewise.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The nodes.
+    depth_, num_nodes_ : int
+        The size of the tree.
+    feature_importances_ : ndarray of shape (num_features_,)
+        Each feature's share of the gain over all splits, as Spark reckons it.
+    num_features_ : int
+        The width of the vector.
+    num_classes_ : int
+        The number of classes.
+    classes_ : ndarray
+        Spark's class indices.
+    """
+
+    impurity: str = param("gini", one_of("gini", "entropy"))
+    prune_tree: bool = param(True, "boolean")
+
+    _fitted = ("tree_", "num_features_", "num_classes_")
+    _outputs = (*ProbabilisticClassifier._outputs, "leaf_col")
+    _spark_model_name = "DecisionTreeClassificationModel"
+    _train_with = "tree.DecisionTreeClassifier"
+    _counts_classes = True
+
+    def _node_values(self) -> list[np.ndarray]:
+        return [self.tree_.stats]
+
+    def _raw(self, features: Vector) -> np.ndarray:
+        return self._sums(features)
+
+    def _probability(self, raw: np.ndarray) -> np.ndarray:
+        return shares_of(raw)
+
+
+class DecisionTreeRegressor(SingleTree, Regressor):
+    """Apply a regression tree that Spark trained.
+
+    Parameters
+    ----------
+    features_col, label_col : str, default=None
+        The vector column, by default all of X, and the column that `score` reads without ``y``.
+    prediction_col : str, default=None
+        The column to append, by default ``prediction``. An empty name omits it.
+    variance_col : str, default=None
+        A column to append with the variance of the training labels in the row's leaf.
+    leaf_col : str, default=None
+        A column to append with the index of the row's leaf.
+    weight_col, impurity, max_bins, min_info_gain, seed : object
+        How Spark chose the splits. Kept for saving; they change no prediction.
+    max_depth, min_instances_per_node, min_weight_fraction_per_node : object
+        Where Spark stopped splitting. Kept likewise.
+    max_memory_in_mb, cache_node_ids, checkpoint_interval : object
+        How Spark spread the work. Kept likewise.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The nodes.
+    depth_, num_nodes_ : int
+        The size of the tree.
+    feature_importances_ : ndarray of shape (num_features_,)
+        Each feature's share of the gain over all splits, as Spark reckons it.
+    num_features_ : int
+        The width of the vector.
+    """
+
+    variance_col: str | None = param(None, str)
+    impurity: str = param("variance", one_of("variance"))
+
+    _fitted = ("tree_", "num_features_")
+    _outputs = ("prediction_col", "variance_col", "leaf_col")
+    _spark_model_name = "DecisionTreeRegressionModel"
+    _train_with = "tree.DecisionTreeRegressor"
+
+    def _predict(self, features: Vector) -> np.ndarray:
+        return self._sums(features)[:, 0]
+
+    def _predictions(self, features: Vector) -> dict[str, Column]:
+        columns = super()._predictions(features)
+        if self.variance_col:
+            variances = self._walker.collect(features.matrix, self._variance_table)
+            columns["variance_col"] = Scalar("", variances[:, 0], BLANK)
+        return columns
+
+    @derived
+    def _variance_table(self) -> np.ndarray:
+        weight, total, squares = self.tree_.stats.T
+        variances = (squares - total * total / weight) / weight
+        return self._walker.arrange([np.where(weight == 0, 0.0, variances)])

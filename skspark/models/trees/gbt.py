@@ -1,0 +1,135 @@
+"""GBTClassifier and GBTRegressor."""
+
+import numpy as np
+from scipy.special import expit
+
+from skspark.models.base import Regressor
+from skspark.models.classifier import ProbabilisticClassifier, either_side
+from skspark.models.trees.base import Ensemble
+from skspark.stages.params import integer, one_of, param, real
+from skspark.table import Vector
+
+
+class BoostedTrees(Ensemble):
+    """Regression trees that each correct the weighted sum of those before them."""
+
+    max_iter: int = param(20, integer(0))
+    step_size: float = param(0.1, real(0, 1, closed="right"))
+    feature_subset_strategy: str = param("all", str)
+    # Before 3.0 Spark saves "gini" for the classifier, whose trees use variance all the same.
+    impurity: str = param("variance", one_of("variance", "gini", "entropy"))
+    validation_indicator_col: str | None = param(None, str)
+    validation_tol: float = param(0.01, real(0))
+
+    _trees_weigh_alike = False
+
+    def _node_values(self) -> list[np.ndarray]:
+        return [values * w for values, w in zip(super()._node_values(), self.tree_weights_)]
+
+
+class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
+    """Apply gradient-boosted trees that Spark trained on two classes.
+
+    For a weighted sum ``m``, the raw prediction is ``[-m, m]`` and the probability of class 1 is
+    ``1 / (1 + exp(-2 * m))``.
+
+    Parameters
+    ----------
+    features_col, label_col : str, default=None
+        The vector column, by default all of X, and the column that `score` reads without ``y``.
+    raw_prediction_col, probability_col, prediction_col : str, default=None
+        The columns to append, by default under Spark's names. An empty name omits one.
+    thresholds : list of float, default=None
+        One for each class: the largest probability / threshold wins.
+    leaf_col : str, default=None
+        A column to append with the index of the row's leaf in each tree.
+    weight_col, impurity, max_bins, min_info_gain, seed : object
+        How Spark chose the splits. Kept for saving; they change no prediction.
+    max_depth, min_instances_per_node, min_weight_fraction_per_node : object
+        Where Spark stopped splitting. Kept likewise.
+    loss_type, max_iter, step_size, subsampling_rate, feature_subset_strategy : object
+        How Spark added trees. Kept likewise.
+    validation_indicator_col, validation_tol : object
+        When Spark stopped early. Kept likewise.
+    max_memory_in_mb, cache_node_ids, checkpoint_interval : object
+        How Spark spread the work. Kept likewise.
+
+    Attributes
+    ----------
+    trees_ : list of Tree
+        The nodes of each tree.
+    tree_weights_ : ndarray
+        The factor on each tree's prediction.
+    total_num_nodes_ : int
+        The size of all the trees together.
+    feature_importances_ : ndarray of shape (num_features_,)
+        Each feature's share of the gain over all splits, as Spark reckons it.
+    num_features_ : int
+        The width of the vector.
+    num_classes_ : int
+        The number of classes.
+    classes_ : ndarray
+        Spark's class indices.
+    """
+
+    loss_type: str = param("logistic", one_of("logistic"))
+
+    _outputs = (*ProbabilisticClassifier._outputs, "leaf_col")
+    _spark_model_name = "GBTClassificationModel"
+    _train_with = "ensemble.HistGradientBoostingClassifier"
+
+    @property
+    def num_classes_(self) -> int:  # type: ignore[override]
+        return 2
+
+    def _raw(self, features: Vector) -> np.ndarray:
+        return either_side(self._sums(features))
+
+    def _probability(self, raw: np.ndarray) -> np.ndarray:
+        return expit(2 * raw)
+
+
+class GBTRegressor(BoostedTrees, Regressor):
+    """Apply gradient-boosted regression trees that Spark trained.
+
+    Parameters
+    ----------
+    features_col, label_col : str, default=None
+        The vector column, by default all of X, and the column that `score` reads without ``y``.
+    prediction_col : str, default=None
+        The column to append, by default ``prediction``. An empty name omits it.
+    leaf_col : str, default=None
+        A column to append with the index of the row's leaf in each tree.
+    weight_col, impurity, max_bins, min_info_gain, seed : object
+        How Spark chose the splits. Kept for saving; they change no prediction.
+    max_depth, min_instances_per_node, min_weight_fraction_per_node : object
+        Where Spark stopped splitting. Kept likewise.
+    loss_type, max_iter, step_size, subsampling_rate, feature_subset_strategy : object
+        How Spark added trees. Kept likewise.
+    validation_indicator_col, validation_tol : object
+        When Spark stopped early. Kept likewise.
+    max_memory_in_mb, cache_node_ids, checkpoint_interval : object
+        How Spark spread the work. Kept likewise.
+
+    Attributes
+    ----------
+    trees_ : list of Tree
+        The nodes of each tree.
+    tree_weights_ : ndarray
+        The factor on each tree's prediction.
+    total_num_nodes_ : int
+        The size of all the trees together.
+    feature_importances_ : ndarray of shape (num_features_,)
+        Each feature's share of the gain over all splits, as Spark reckons it.
+    num_features_ : int
+        The width of the vector.
+    """
+
+    loss_type: str = param("squared", one_of("squared", "absolute"))
+
+    _outputs = ("prediction_col", "leaf_col")
+    _spark_model_name = "GBTRegressionModel"
+    _train_with = "ensemble.HistGradientBoostingRegressor"
+
+    def _predict(self, features: Vector) -> np.ndarray:
+        return self._sums(features)[:, 0]

@@ -1,0 +1,195 @@
+"""One decision tree, from Spark's table of its nodes."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MAX_DEPTH = 256
+"""Spark grows no tree deeper than 30."""
+
+MAX_CATEGORIES = 10_000_000
+
+_SPLIT = pa.struct(
+    {
+        "featureIndex": pa.int32(),
+        "leftCategoriesOrThreshold": pa.list_(pa.float64()),
+        "numCategories": pa.int32(),
+    }
+)
+NODE_SCHEMA = pa.schema(
+    {
+        "id": pa.int32(),
+        "prediction": pa.float64(),
+        "impurity": pa.float64(),
+        "impurityStats": pa.list_(pa.float64()),
+        "rawCount": pa.int64(),
+        "gain": pa.float64(),
+        "leftChild": pa.int32(),
+        "rightChild": pa.int32(),
+        "split": _SPLIT,
+    }
+)
+
+
+class Tree:
+    """A decision tree whose structure has been checked.
+
+    Parameters
+    ----------
+    nodes : pyarrow.Table
+        A row for each node, in any order, with the columns that Spark saves. ``rawCount``, which
+        Spark 2 lacks, may be absent.
+
+    Attributes
+    ----------
+    nodes : pyarrow.Table
+        The same in order of ``id`` and with Spark's types, ready to be saved.
+    left, right : ndarray of int
+        The children of each node, or -1 for a leaf.
+    is_leaf : ndarray of bool
+        Which nodes have no children.
+    feature : ndarray of int
+        The feature that each inner node tests.
+    num_categories : ndarray of int
+        How many categories that feature has, or -1 if it is continuous.
+    split_values, split_sizes : ndarray
+        The threshold or the left categories of one node after another, and how many each has.
+    prediction, gain : ndarray
+        What each node predicts, and how much its split lowers the impurity.
+    stats : ndarray of shape (num_nodes, n_stats)
+        The weight of each class at each node, or the sums of weights, labels and their squares.
+    levels : list of ndarray
+        The nodes at each depth.
+
+    Examples
+    --------
+    >>> import pyarrow as pa
+    >>> from skspark.models import Tree
+    >>> split = {"featureIndex": 0, "leftCategoriesOrThreshold": [2.5], "numCategories": -1}
+    >>> nodes = {"id": [0, 1, 2], "leftChild": [1, -1, -1], "rightChild": [2, -1, -1]}
+    >>> nodes |= {"split": [split] * 3, "impurityStats": [[3, 1], [3, 0], [0, 1]]}
+    >>> nodes |= {"prediction": [0, 0, 1], "impurity": [0.375, 0, 0], "gain": [0.375, -1, -1]}
+    >>> Tree(pa.table(nodes))
+    Tree(depth=1, num_nodes=3)
+    """
+
+    def __init__(self, nodes: pa.Table) -> None:
+        self.nodes = nodes = _in_sparks_layout(nodes)
+        flat = nodes.flatten()
+        self.left, self.right = _numbers(flat, "leftChild"), _numbers(flat, "rightChild")
+        self.prediction, self.gain = _numbers(flat, "prediction"), _numbers(flat, "gain")
+        self.feature = _numbers(flat, "split.featureIndex")
+        self.num_categories = _numbers(flat, "split.numCategories")
+        self.split_values, self.split_sizes = _lists(flat, "split.leftCategoriesOrThreshold")
+        self.is_leaf = self.left == -1
+        stats, sizes = _lists(flat, "impurityStats")
+        _refuse((sizes != sizes[0]) | (sizes == 0), "has the wrong number of impurityStats")
+        self.stats = stats.reshape(self.num_nodes, -1)
+        self._check_links(_numbers(flat, "id"))
+        self._check_splits()
+        self.levels = self._levels()
+
+    @property
+    def num_nodes(self) -> int:
+        return self.nodes.num_rows
+
+    @property
+    def depth(self) -> int:
+        return len(self.levels) - 1
+
+    def leaf_indices(self) -> np.ndarray:
+        """For each node, how many leaves stand to its left."""
+        below, before = np.ones(self.num_nodes, np.intp), np.zeros(self.num_nodes, np.intp)
+        inner = [level[~self.is_leaf[level]] for level in self.levels]
+        for level in reversed(inner):
+            below[level] = below[self.left[level]] + below[self.right[level]]
+        for level in inner:
+            before[self.left[level]] = before[level]
+            before[self.right[level]] = before[level] + below[self.left[level]]
+        return before
+
+    def require_fit(self, num_features: int, num_stats: int) -> None:
+        """Refuse a tree that belongs to a model of another width or other classes."""
+        outside = ~self.is_leaf & (self.feature >= num_features)
+        _refuse(outside, f"tests a feature index past the model's {num_features} features")
+        if self.stats.shape[1] != num_stats:
+            raise _damaged(f"nodes have {self.stats.shape[1]} impurityStats, not {num_stats}")
+
+    def __repr__(self) -> str:
+        return f"Tree(depth={self.depth}, num_nodes={self.num_nodes})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and self.nodes.equals(other.nodes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, (self.nodes,)
+
+    def _check_links(self, ids: np.ndarray) -> None:
+        count, inner = self.num_nodes, ~self.is_leaf
+        if not np.array_equal(ids, np.arange(count)):
+            raise _damaged(f"node ids are not 0 to {count - 1}, each once")
+        _refuse(self.is_leaf & (self.right != -1), "has only one child")
+        for children in (self.left, self.right):
+            _refuse(inner & ((children < 0) | (children >= count)), "has a child that is no node")
+            # Spark numbers a parent before its children, which rules cycles out.
+            _refuse(inner & (children <= ids), "has an earlier node for a child, as in a cycle")
+        parents = np.bincount(np.append(self.left[inner], self.right[inner]), minlength=count)
+        _refuse(parents != (ids > 0), "is not the child of exactly one node")
+
+    def _check_splits(self) -> None:
+        inner, counts = ~self.is_leaf, self.num_categories
+        _refuse(inner & (self.feature < 0), "has a negative feature index")
+        _refuse(inner & (counts == -1) & (self.split_sizes != 1), "has no single threshold")
+        absurd = (counts != -1) & ((counts < 1) | (counts > MAX_CATEGORIES))
+        _refuse(inner & absurd, f"has a number of categories outside 1 to {MAX_CATEGORIES:,}")
+        owners, values = np.repeat(np.arange(self.num_nodes), self.split_sizes), self.split_values
+        valid = (values >= 0) & (values < counts[owners]) & (values == np.floor(values))
+        strays = np.bincount(owners[~valid], minlength=self.num_nodes) > 0
+        _refuse(inner & (counts != -1) & strays, "lists a category that its feature lacks")
+
+    def _levels(self) -> list[np.ndarray]:
+        levels = [np.zeros(1, np.int32)]
+        while len(inner := levels[-1][~self.is_leaf[levels[-1]]]):
+            if len(levels) > MAX_DEPTH:
+                raise _damaged(f"depth is past the limit of {MAX_DEPTH}")
+            levels.append(np.append(self.left[inner], self.right[inner]))
+        return levels
+
+
+def _in_sparks_layout(nodes: pa.Table) -> pa.Table:
+    if not nodes.num_rows:
+        raise _damaged("table has no nodes")
+    if "rawCount" not in nodes.column_names:
+        nodes = nodes.append_column("rawCount", pa.array(np.full(nodes.num_rows, -1)))
+    if missing := [name for name in NODE_SCHEMA.names if name not in nodes.column_names]:
+        raise _damaged(f"table lacks the columns {missing}")
+    try:
+        return nodes.select(NODE_SCHEMA.names).cast(NODE_SCHEMA).sort_by("id").combine_chunks()
+    except (pa.ArrowException, KeyError) as error:
+        raise _damaged(f"table does not have Spark's types ({error})") from error
+
+
+def _present(values: Any, name: str) -> Any:
+    if values.null_count:
+        raise _damaged(f"{name} holds a null")
+    return values
+
+
+def _numbers(nodes: pa.Table, name: str) -> np.ndarray:
+    return _present(nodes[name], name).to_numpy()
+
+
+def _lists(nodes: pa.Table, name: str) -> tuple[np.ndarray, np.ndarray]:
+    lists = _present(nodes[name], name)
+    return _present(pc.list_flatten(lists), name).to_numpy(), pc.list_value_length(lists).to_numpy()
+
+
+def _refuse(nodes: np.ndarray, problem: str) -> None:
+    if nodes.any():
+        raise _damaged(f"node {nodes.argmax()} {problem}")
+
+
+def _damaged(problem: str) -> ValueError:
+    return ValueError(f"a tree's {problem}. The model is damaged: save it again from Spark.")
