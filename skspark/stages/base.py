@@ -54,7 +54,7 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     _supervised: ClassVar[bool] = False
     """Whether `_fit` needs the label."""
     _takes_sequence: ClassVar[bool] = False
-    """Whether X is text or token lists, and so may be a 1-D sequence."""
+    """Whether it works on text, and so X may be a 1-D sequence."""
     _overwrites: ClassVar[bool] = False
     """Whether an output may replace a column of the same name."""
 
@@ -290,7 +290,7 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
         if not table.bare or table.width != self.n_features_in_:
             like = np.empty((0, table.width)) if given is None else pd.DataFrame(columns=given)
             validate_data(self, like, reset=False, skip_check_array=True)
-        return table
+        return table.renamed(expected or [f"x{position}" for position in range(table.width)])
 
     def _attach(self, table: Table, outputs: Sequence[Column]) -> Table:
         """``table`` with the outputs appended, or the outputs alone, less the skipped rows."""

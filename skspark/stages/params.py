@@ -48,7 +48,7 @@ def integer(low: int, high: int = _INT_MAX) -> Any:
     return Interval(Integral, low, high, closed="both")
 
 
-def real(low: float = -float("inf"), high: float = float("inf"), closed: str = "both") -> Any:
+def real(low: float, high: float = float("inf"), closed: str = "both") -> Any:
     return Interval(Real, low, high, closed=closed)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from sklearn.exceptions import NotFittedError
 
-from skspark.table import Column, Scalar, Table, later
+from skspark.table import Column, Scalar, Table
 
 if TYPE_CHECKING:
     from skspark.stages.base import Stage
@@ -31,7 +31,8 @@ def blank_table(stage: Stage, input_features: Any) -> Table:
     if stage._input_names is not None:
         return Table.of([blank_column(name) for name in names or []], 0)
     if hasattr(stage, "_schema"):
-        return _renamed(stage._schema, names)
+        table = _table_of(stage._schema)
+        return table.renamed(names) if names is not None and len(names) == table.width else table
     if names is None:
         raise NotFittedError(
             f"{type(stage).__name__} has not seen X's columns. Call fit, or pass input_features."
@@ -51,13 +52,10 @@ def _check_names(stage: Stage, input_features: Any) -> None:
         )
 
 
-def _renamed(schema: list[Column], names: list[str] | None) -> Table:
+def _table_of(schema: list[Column]) -> Table:
     if len(schema) == 1 and not schema[0].name:  # all of X as one vector
-        vector = schema[0].as_vector()
-        if names is not None and len(names) == vector.width:
-            vector = vector.replace(slots=vector.slots.with_names(later(list, names)))
-        return Table.of([], 0).with_matrix(vector)
-    return Table.of([c.replace(name=n) for c, n in zip(schema, names)] if names else schema, 0)
+        return Table.of([], 0).with_matrix(schema[0].as_vector())
+    return Table.of(schema, 0)
 
 
 def preview(stage: Stage, table: Table) -> Table:

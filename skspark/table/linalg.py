@@ -1,6 +1,5 @@
 """Single vectors, with the interface and the spelling of ``pyspark.ml.linalg``."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -29,11 +28,10 @@ class Vector:
         return self.toArray()[item]
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Vector)
-            and self.size == other.size
-            and all(map(np.array_equal, self._non_zeros(), other._non_zeros()))
-        )
+        if not isinstance(other, Vector):
+            return NotImplemented
+        entries = map(np.array_equal, self._non_zeros(), other._non_zeros())
+        return self.size == other.size and all(entries)
 
     def __hash__(self) -> int:
         return hash((self.size, self._non_zeros()[1].tobytes()))
@@ -83,9 +81,6 @@ class DenseVector(Vector):
     def _non_zeros(self) -> tuple[np.ndarray, np.ndarray]:
         (indices,) = self.values.nonzero()
         return indices, self.values[indices]
-
-    def __iter__(self) -> Iterator[float]:
-        return iter(self.values)
 
     def __str__(self) -> str:
         return _bracketed(self.values)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from skspark.table.column import Column, either
+from skspark.table.slots import later
 from skspark.table.source import Source
 from skspark.table.stacking import stack, unstack
 from skspark.table.vector import Vector
@@ -150,6 +151,12 @@ class Table:
         table = self.replace(names=names, entries=[entry for _, entry in entries], matrix=None)
         table.__dict__.pop("_positions", None)
         return table
+
+    def renamed(self, names: list[str]) -> Table:
+        if self.matrix is None:
+            return self.select(list(zip(names, self.entries)))
+        slots = self.matrix.slots.with_names(later(list, names))
+        return self.with_matrix(self.matrix.replace(slots=slots))
 
     def append(self, columns: Sequence[Column], overwrite: bool = False) -> Table:
         """With ``columns`` added last or, if they may ``overwrite``, where their names stand."""

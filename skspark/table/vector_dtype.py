@@ -96,9 +96,13 @@ class VectorArray(ExtensionArray):
         if pd.api.types.is_integer(key) and -len(self) <= key < len(self):
             return self.vector.value(key % len(self))
         if isinstance(key, slice) and key.indices(len(self)) == (0, len(self), 1):
-            return self.copy()
-        rows = np.arange(len(self))[check_array_indexer(self, key)]
-        return type(self)(self.vector.take(rows))
+            result = self.copy()
+        else:
+            result = type(self)(
+                self.vector.take(np.arange(len(self))[check_array_indexer(self, key)])
+            )
+        result._readonly = isinstance(key, slice) and getattr(self, "_readonly", False)
+        return result
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if getattr(self, "_readonly", False):

@@ -45,7 +45,7 @@ def _to_array(table: Table) -> Any:
         vector = stack(columns, table.n_rows)
         return carry(vector) if any(column.attribute for column in columns) else vector.matrix
     if len(columns) == 1 and columns[0].is_nested:
-        return _to_series(columns[0])  # token lists stay in Arrow for the next step
+        return to_pandas(table).iloc[:, 0]  # token lists stay in Arrow for the next step
     array = np.empty((table.n_rows, len(columns)), object)
     for position, column in enumerate(columns):
         array[:, position] = column.arrow().to_numpy(zero_copy_only=False)
@@ -117,10 +117,6 @@ def _frame(columns: list[Column], index: pd.Index) -> pd.DataFrame:
     if auto_named := [column.name for column in columns if column.auto_named]:
         frame.attrs[AUTO_NAMED_KEY] = auto_named
     return frame
-
-
-def _to_series(column: Scalar) -> pd.Series:
-    return pd.Series(pd.arrays.ArrowExtensionArray(column.arrow()), name=column.name)
 
 
 def _to_pandas_array(column: Column) -> Any:

@@ -8,8 +8,10 @@ from tests.parity.cases import read_cases
 CASES = read_cases()
 NUMBERS = ("double", "float", "tinyint", "smallint", "int", "bigint", "boolean")
 NAN_MEANS_NULL = ("StringIndexer", "RFormula", "FeatureHasher", "SQLTransformer", "TargetEncoder")
-# A NumPy float column may be one of integers, so 1.0 matches the label "1" there.
-STRICT_TYPES_ONLY = ("string_indexer/fit_int_transform_double_is_unseen",)
+STRICT_TYPES_ONLY = (
+    "string_indexer/fit_int_transform_double_is_unseen",  # pandas' floats may be integers
+    "hashing_tf/int_terms",  # a Python list does not say that its integers have 32 bits
+)
 
 
 def fits_numpy(case):

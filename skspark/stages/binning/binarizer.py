@@ -1,10 +1,11 @@
 """Binarizer."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 
-from skspark.stages.params import param, real
+from skspark.stages.params import param
 from skspark.stages.shapes import ColumnwiseStage, whole_matrix
 from skspark.table import BINARY, Attribute, Column, Scalar, Slots, later
 from skspark.table.entry_map import EntryMap
@@ -35,7 +36,7 @@ class Binarizer(ColumnwiseStage):
     array([[0., 0., 1.]])
     """
 
-    threshold: float = param(0.0, real())
+    threshold: float = param(0.0, Real)
     thresholds: Sequence[float] | None = param(None, "array-like")
 
     _takes_matrix = True

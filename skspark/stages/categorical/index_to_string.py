@@ -17,7 +17,8 @@ class IndexToString(SingleColumnStage):
     Parameters
     ----------
     input_col : str, default=None
-        The column of indices, which are truncated toward zero. By default, every column of X.
+        The column of indices, which are truncated toward zero. By default, every column of X,
+        which may be a 1-D sequence such as predictions.
     output_col : str, default=None
         The column to append. By default the labels are returned alone.
     labels : list of str, default=None
@@ -32,6 +33,8 @@ class IndexToString(SingleColumnStage):
     """
 
     labels: Sequence[str] | None = param(None, "array-like")
+
+    _takes_sequence = True
 
     def _read_all(self, table: Table) -> list[Column]:
         return table.columns()
@@ -63,7 +66,7 @@ class IndexToString(SingleColumnStage):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = True
-        tags.input_tags.allow_nan = False
+        tags.input_tags.allow_nan = tags.input_tags.string = False
         tags.transformer_tags.preserves_dtype = []
         return tags
 

@@ -130,6 +130,10 @@ class OneHotEncoder(ColumnwiseStage):
         indices[rows] = entries.indices[hot]
         return Scalar(column.name, indices)
 
+    @property
+    def _refuses_nan(self) -> bool:
+        return self.handle_invalid == "keep"  # in fit alone; otherwise infinity is refused too
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = tags.input_tags.positive_only = True

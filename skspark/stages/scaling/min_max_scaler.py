@@ -1,11 +1,12 @@
 """MinMaxScaler."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from skspark.stages.base import guarded
-from skspark.stages.params import derived, param, real
+from skspark.stages.params import derived, param
 from skspark.stages.scaling.scaler import shift_and_scale
 from skspark.stages.shapes import VectorStage
 from skspark.table import Scalar, Vector
@@ -45,8 +46,8 @@ class MinMaxScaler(VectorStage):
            [1. , 0.5]])
     """
 
-    min: float = param(0.0, real())
-    max: float = param(1.0, real())
+    min: float = param(0.0, Real)
+    max: float = param(1.0, Real)
 
     _fitted = ("original_min_", "original_max_")
 

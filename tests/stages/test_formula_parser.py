@@ -1,0 +1,58 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skspark.stages.formula.parser import parse
+
+COLUMNS = list("abcd")
+expressions = st.recursive(
+    st.sampled_from([*COLUMNS, "."]),
+    lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from("+*:"), inner),
+    max_leaves=6,
+)
+
+
+def terms(expression):
+    return parse(f"y ~ {expression}").terms(COLUMNS)
+
+
+def term_set(expression):
+    return set(map(frozenset, terms(expression)))
+
+
+@given(expressions, expressions)
+def test_algebra(left, right):
+    assert terms(f"{left} * {right}") == terms(f"{left} + {right} + {left}:{right}")
+    assert terms(f"{left}^2") == terms(f"{left} * {left}")
+    assert term_set(f"{left}:{right}") == term_set(f"{right}:{left}")
+    assert term_set(f"{left} - {right}") == term_set(left) - term_set(right)
+
+
+@given(expressions)
+def test_no_term_or_factor_repeats(expression):
+    found = terms(expression)
+    assert len(found) == len(term_set(expression))
+    assert all(len(term) == len(set(term)) for term in found)
+
+
+@given(st.text("ab01.~+-:*^() _`é", max_size=30))
+def test_any_text_is_parsed_or_refused(text):
+    with contextlib.suppress(ValueError):
+        assert all(parse(f"y ~ {text}").terms(COLUMNS))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "*".join(f"x{i}" for i in range(40)),
+        f"({'+'.join(f'x{i}' for i in range(100))})^9",
+        ":".join("." * 30),
+        "(" * 5000 + "a" + ")" * 5000,
+    ],
+    ids=["crossing", "power", "dots", "brackets"],
+)
+def test_limits(formula):
+    with pytest.raises(ValueError, match="past the limit"):
+        terms(formula)
