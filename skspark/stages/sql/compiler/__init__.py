@@ -1,0 +1,1 @@
+"""From a Spark SQL statement to a plan that DuckDB runs."""

@@ -1,0 +1,17 @@
+"""Every operator and function that a statement may use. Importing a topic fills the table."""
+
+from skspark.stages.sql.functions import (  # noqa: F401
+    aggregates,
+    arithmetic,
+    arrays,
+    dates,
+    hashes,
+    lambdas,
+    logic,
+    maps,
+    maths,
+    percentiles,
+    regexes,
+    text,
+    windows,
+)

@@ -1,0 +1,147 @@
+"""Mathematical functions and rounding."""
+
+import math
+from decimal import Decimal
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from skspark.stages.sql import datatypes as dt
+from skspark.stages.sql.callbacks import in_python, per_distinct
+from skspark.stages.sql.casts import cast
+from skspark.stages.sql.functions.decimals import from_digits
+from skspark.stages.sql.functions.table import define, function
+from skspark.stages.sql.rounding import round_decimal, round_floats
+from skspark.stages.sql.values import NAN, Value, fill, literal, typed
+
+_CAPITALS = "{NAME}({args})"
+_MOST_DIGITS = 400  # past any double's, on either side of the point
+
+for _name in "sqrt cbrt exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split():
+    define(_name, "double", dt.DOUBLE, f"{_name}({{0}})", shown=_CAPITALS)
+for _name, _template in {
+    "cot": "1 / tan({0})",
+    "sec": "1 / cos({0})",
+    "csc": "1 / sin({0})",
+    "degrees": f"{{0}} * {180 / math.pi!r}e0",
+    "radians": f"{{0}} * {math.pi / 180!r}e0",
+    "log10": "CASE WHEN {0} > 0 THEN log10({0}) END",
+    "log2": "CASE WHEN {0} > 0 THEN ln({0}) / ln(2) END",
+}.items():
+    define(_name, "double", dt.DOUBLE, _template, shown=_CAPITALS)
+
+_LOGARITHM = "CASE WHEN {0} > 0 THEN ln({0}) END"
+_SIGN = "CASE WHEN {0} = 0 OR isnan({0}) THEN {0} ELSE sign({0}) END"
+# Unlike C's, Java's power of 1 is NaN unless the exponent is finite.
+_POWER = (
+    f"CASE WHEN abs({{0}}) = 1 AND NOT isfinite({{1}}) THEN {NAN.sql} ELSE pow({{0}}, {{1}}) END"
+)
+
+define("ln", "double", dt.DOUBLE, _LOGARITHM)
+define("log", "double", dt.DOUBLE, _LOGARITHM, shown="LOG(E(), {0})")
+define(
+    "log",
+    "double double",
+    dt.DOUBLE,
+    "CASE WHEN {0} > 0 AND {1} > 0 THEN ln({1}) / ln({0}) END",
+    shown=_CAPITALS,
+)
+define("pow", "double double", dt.DOUBLE, _POWER)
+define("power", "double double", dt.DOUBLE, _POWER, shown=_CAPITALS)
+define("sign", "double", dt.DOUBLE, _SIGN)
+define("signum", "double", dt.DOUBLE, _SIGN, shown=_CAPITALS)
+define("atan2", "double double", dt.DOUBLE, "atan2({0} + 0e0, {1} + 0e0)", shown=_CAPITALS)
+define("pi", "", dt.DOUBLE, "pi()", shown=_CAPITALS)
+define("e", "", dt.DOUBLE, literal(math.e).sql, shown=_CAPITALS)
+define("factorial", "int", dt.BIGINT, "CASE WHEN {0} BETWEEN 0 AND 20 THEN factorial({0}) END")
+
+
+def _apply_ufunc(*arguments: pa.Array) -> pa.Array:
+    *arrays, name = arguments
+    missing = np.any([array.is_null().to_numpy(zero_copy_only=False) for array in arrays], axis=0)
+    with np.errstate(all="ignore"):
+        result = getattr(np, name)(*(array.to_numpy(zero_copy_only=False) for array in arrays))
+    return pa.array(result, mask=missing)
+
+
+def _in_numpy(name: str, *values: Value) -> Value:
+    return in_python(dt.DOUBLE, _apply_ufunc, list(values), literal(name))
+
+
+function("expm1", "double", shown=_CAPITALS)(partial(_in_numpy, "expm1"))
+function("hypot", "double double", shown=_CAPITALS)(partial(_in_numpy, "hypot"))
+function("rint", "double")(partial(_in_numpy, "rint"))
+# The second factor undoes the rounding of 1 + x, so that small values keep their digits.
+define(
+    "log1p",
+    "double",
+    dt.DOUBLE,
+    "CASE WHEN {0} <= -1 THEN NULL WHEN abs({0}) < 1e-16 OR NOT isfinite({0}) THEN {0} "
+    "ELSE coalesce(ln(1 + {0}) * ({0} / nullif(1 + {0} - 1, 0)), {0}) END",
+    shown=_CAPITALS,
+)
+
+
+def _round(half_even: bool, number: Value, digits: Value) -> Value:
+    kind, places = number.type, max(-_MOST_DIGITS, min(digits.constant, _MOST_DIGITS))
+    if dt.is_floating(kind):
+        double = cast(number, dt.DOUBLE)
+        return cast(
+            in_python(dt.DOUBLE, round_floats, [double], literal(places), literal(half_even)), kind
+        )
+    if dt.is_integral(kind) and places >= 0:
+        return number
+    if dt.is_decimal(kind):
+        kind = _rounded_type(kind, places)
+        if places >= 0 and not half_even:
+            return cast(number, kind)
+    text = typed(dt.STRING, "{0}", number)
+    return from_digits(
+        in_python(dt.STRING, _round_text, [text], literal(places), literal(half_even)), kind
+    )
+
+
+def _rounded_type(kind: pa.DataType, digits: int) -> pa.DataType:
+    scale = max(min(kind.scale, digits), 0)
+    precision = max(dt.whole_digits(kind) + 1 + scale, 1 - digits)
+    return pa.decimal128(min(precision, dt.MAX_PRECISION), scale)
+
+
+@per_distinct
+def _round_text(text: str, digits: int, half_even: bool) -> str:
+    number = Decimal(text)
+    exponent = int(number.as_tuple().exponent)
+    return f"{round_decimal(number, min(digits, -exponent), half_even):f}"
+
+
+function("round", "number int!", defaults=[0])(partial(_round, False))
+function("bround", "number int!", defaults=[0])(partial(_round, True))
+
+
+def _to_whole(direction: str, number: Value) -> Value:
+    kind = number.type
+    if dt.is_decimal(kind):
+        whole = _rounded_type(kind, 0) if kind.scale else kind
+        return typed(whole, f"{direction}({{0}})", number)
+    if dt.is_integral(kind):
+        return cast(number, dt.BIGINT)
+    whole = fill(dt.DOUBLE, f"CASE WHEN isnan({{0}}) THEN 0 ELSE {direction}({{0}}) END", number)
+    return cast(typed(dt.DOUBLE, "{0}", whole).named(number.name), dt.BIGINT)
+
+
+function("floor", "number", shown=_CAPITALS)(partial(_to_whole, "floor"))
+function("ceil", "number", shown=_CAPITALS)(partial(_to_whole, "ceil"))
+function("ceiling", "number")(partial(_to_whole, "ceil"))
+
+
+@function("width_bucket", "double double double bigint")
+def _width_bucket(*arguments: Value) -> Value:
+    template = (
+        f"CASE WHEN {{3}} > 0 AND {{3}} < {2**63 - 1} AND NOT isnan({{0}}) "
+        "AND isfinite({1}) AND isfinite({2}) AND {1} <> {2} THEN CASE "
+        "WHEN CASE WHEN {1} < {2} THEN {0} < {1} ELSE {0} > {1} END THEN 0 "
+        "WHEN CASE WHEN {1} < {2} THEN {0} >= {2} ELSE {0} <= {2} END THEN {3} + 1 "
+        "ELSE CAST(trunc({3} * ({0} - {1}) / ({2} - {1})) AS BIGINT) + 1 END END"
+    )
+    return fill(dt.BIGINT, template, *arguments)

@@ -1,0 +1,23 @@
+"""How large a statement, and its work, may be. The manual lists the same figures."""
+
+STATEMENT_CHARACTERS = 200_000
+# Expressions and queries met while compiling; a WITH table counts each time it is used.
+COMPILE_STEPS = 100_000
+COMPILED_CHARACTERS = 5_000_000
+# What one function may add to its longest argument.
+TEXT_GROWTH = 1_000_000
+ARRAY_GROWTH = 100_000
+# Pairs of rows that joins without an equality have to visit.
+ROW_COMBINATIONS = 10**10
+
+
+def result_rows(input_rows: int) -> int:
+    return 50_000_000 + 100 * input_rows
+
+
+def result_bytes(input_bytes: int) -> int:
+    return 2**31 + 100 * input_bytes
+
+
+def seconds(input_rows: int) -> float:
+    return 120 + input_rows / 1_000

@@ -1,0 +1,182 @@
+"""A statement applied to a table: what is sent to DuckDB, and what is carried round it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skspark.stages.preview import blank_column
+from skspark.stages.sql import datatypes as dt
+from skspark.stages.sql import engine
+from skspark.stages.sql.compiler.parsing import parse
+from skspark.stages.sql.compiler.plan import plan_for
+from skspark.stages.sql.compiler.queries import keeps_rows
+from skspark.stages.sql.compiler.scope import Field
+from skspark.table import Column, Scalar, Table, Vector
+from skspark.table.column import either
+from skspark.table.read import is_records
+from skspark.table.read_column import from_arrow
+from skspark.table.table import Entry
+
+__all__ = ["Statement", "keeps_rows", "parse"]
+
+_EXACT_IN_A_DOUBLE = 2**53
+
+
+class Statement:
+    """`fitted` are the columns of ``fit``, which give their types to those of a blank table."""
+
+    def __init__(self, text: str, table: Table, fitted: Sequence[Column] = ()) -> None:
+        self._table = table
+        self._fitted = {} if table.n_rows else {column.name: column for column in fitted}
+        self._read: dict[int, Column] = {}
+        self._plan = plan_for(text, tuple(table.names), lambda i: _type_of(self._column(i)))
+
+    @property
+    def regroups(self) -> bool:
+        return self._plan.row is None
+
+    def schema(self) -> list[Column]:
+        """The table's columns, with a blank for each that would have to be converted for this."""
+        return [
+            self._column(i)
+            if i in self._plan.reads or isinstance(entry, Column)
+            else blank_column(name)
+            for i, (name, entry) in enumerate(zip(self._table.names, self._table.entries))
+        ]
+
+    def result(self) -> Table:
+        plan, table = self._plan, self._table
+        arrays: list[pa.Array] = []
+        if not plan.intact or any(output.source is None for output in plan.outputs):
+            sent = {i: _for_duckdb(self._column(i), kind) for i, kind in plan.reads.items()}
+            arrays = engine.run(plan, sent, table.n_rows)
+        answer = dict(zip(plan.columns, arrays))
+        kept = table if plan.intact else _kept(table, answer.get(plan.row or ""))
+        loose = any(getattr(self._column(i), "loose", False) for i in plan.reads)
+
+        def column(output: Field) -> Any:
+            entry: Entry
+            if output.source is None:
+                entry = _from_duckdb(output, answer[output.sql], loose)
+            elif kept is not None and output.row == plan.row:
+                entry = kept.entries[output.source]
+            else:
+                entry = _taken(self._column(output.source), answer[output.row])
+            if isinstance(entry, int):
+                return entry
+            auto_named = entry.auto_named if output.auto_named is None else output.auto_named
+            return entry.replace(name=output.name, auto_named=auto_named)
+
+        columns = list(map(column, plan.outputs))
+        if kept is None:
+            result = table.regroup(columns, len(arrays[0]))
+        else:
+            result = kept.select([(output.name, c) for output, c in zip(plan.outputs, columns)])
+        return result.replace(bare=table.bare or not table.source.named)
+
+    def _column(self, position: int) -> Column:
+        if position not in self._read:
+            column = _lists(self._table, position) or self._table.column(position)
+            if self._fitted and _type_of(column) == dt.NULL:
+                column = self._fitted.get(column.name, column)
+            self._read[position] = column
+        return self._read[position]
+
+
+def _lists(table: Table, position: int) -> Scalar | None:
+    """Python lists as an array column. Other stages read lists of floats as vectors."""
+    entry, container = table.entries[position], table.source.container
+    if not isinstance(entry, int):
+        return None
+    if is_records(container):
+        values = [record.get(table.source.keys[entry]) for record in container]
+    elif isinstance(container, pd.DataFrame) and container.dtypes.iloc[entry] == np.dtype(object):
+        values = container.iloc[:, entry].to_numpy()
+    else:
+        return None
+    first = next((v for v in values if not (pd.api.types.is_scalar(v) and pd.isna(v))), None)
+    if not isinstance(first, list | tuple | np.ndarray):
+        return None
+    missing = pd.Series(values, dtype=object).isna().to_numpy()
+    try:
+        array = pa.array([None if absent else v for v, absent in zip(values, missing)])
+    except pa.ArrowException:
+        return None  # the usual reader says what is wrong
+    column = Scalar(table.names[position], array, loose=True)
+    return column if table.rows is None else column.take(table.rows)
+
+
+def _type_of(column: Column) -> pa.DataType:
+    return dt.OPAQUE if isinstance(column, Vector) else dt.sql_type(column.as_scalar().type)
+
+
+def _for_duckdb(column: Any, kind: pa.DataType) -> pa.Array:
+    if kind == dt.OPAQUE:
+        return pa.array(np.ones(len(column), bool), mask=column.null)
+    if kind == dt.NULL:
+        return pa.nulls(len(column), dt.INT)
+    array = column.arrow()
+    if column.loose and dt.is_floating(kind):
+        return pa.array(array.to_numpy(zero_copy_only=False), from_pandas=True)
+    if kind in (dt.TIMESTAMP, dt.DURATION):  # nanoseconds are dropped, as Spark drops them
+        array = (
+            pc.floor_temporal(array.cast(pa.timestamp(array.type.unit)), unit="microsecond")
+            if kind == dt.TIMESTAMP
+            else array
+        )
+        array = array.cast(kind, safe=False)
+    try:
+        return array.cast(dt.BIGINT if kind == dt.DURATION else kind)
+    except pa.ArrowInvalid as error:
+        raise ValueError(
+            f"{column.title} does not fit {dt.spark_name(kind)} ({error}). Convert it."
+        ) from None
+
+
+def _from_duckdb(output: Field, array: pa.Array, loose: bool) -> Column:
+    if output.type == dt.OPAQUE:
+        raise ValueError(
+            f"column {output.name!r} merges vectors or objects, which is not supported"
+        )
+    array = _as_type(array, output.type)
+    if array.null_count and output.type == dt.TIMESTAMP:
+        loose = False  # NaT passes for a timestamp
+    if loose and array.null_count and output.type == dt.BIGINT:
+        # pandas would make floats of them.
+        extremes = pc.min_max(array).as_py().values()
+        loose = all(abs(extreme or 0) <= _EXACT_IN_A_DOUBLE for extreme in extremes)
+    return from_arrow(output.name, array, loose=loose)
+
+
+def _as_type(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    if kind == dt.NULL:
+        return pa.nulls(len(array))
+    if kind == pa.list_(dt.NULL):  # DuckDB holds such elements as integers
+        return array.cast(pa.list_(dt.STRING))
+    return array.cast(kind)
+
+
+def _kept(table: Table, rows: pa.Array | None) -> Table | None:
+    """The table's rows that the result has, unless a join has made up rows or doubled any."""
+    if rows is None or rows.null_count:
+        return None
+    positions = rows.to_numpy()
+    if np.all(positions[1:] > positions[:-1]):
+        return table if len(positions) == table.n_rows else table.take(positions)
+    return table.take(positions) if np.bincount(positions).max() == 1 else None
+
+
+def _taken(column: Column, rows: pa.Array) -> Column:
+    """The given rows of a column; an outer join leaves some of them null."""
+    if not rows.null_count:
+        return column.take(rows.to_numpy())
+    if not isinstance(column, Vector):
+        return column.replace(data=column.as_scalar().arrow().take(rows))
+    if not len(column):
+        return Scalar(column.name, pa.nulls(len(rows)))
+    taken = column.take(rows.fill_null(0).to_numpy())
+    return taken.replace(null=either(taken.null, rows.is_null().to_numpy(zero_copy_only=False)))
