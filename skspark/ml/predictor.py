@@ -22,7 +22,6 @@ def derive_predictors(stages: Iterable[type[Predictor]], module: str) -> dict[st
         cls.__doc__ = cls.__doc__.replace("`skspark.", "`skspark.models.")
         if not issubclass(cls, WrappedModel):
             continue
-        cls.numFeatures = _NUM_FEATURES
         for name, (needs, member) in _MEMBERS.items():
             if hasattr(cls._stage_class, needs):
                 setattr(cls, name, member)
@@ -62,7 +61,7 @@ def _trees(self: Wrapped) -> list[Wrapped]:
     """Each tree as a model of its own."""
     ensemble, trees = self.to_sklearn(), []
     classifies = isinstance(ensemble, models.RandomForestClassifier)
-    kind = models.DecisionTreeClassifier if classifies else models.DecisionTreeRegressor
+    kind: Any = models.DecisionTreeClassifier if classifies else models.DecisionTreeRegressor
     for nodes in ensemble.trees_:
         tree = kind(features_col=ensemble.features_col)
         tree.tree_ = nodes
@@ -70,6 +69,11 @@ def _trees(self: Wrapped) -> list[Wrapped]:
             setattr(tree, name, getattr(ensemble, name))
         trees.append(wrap_stage(tree))
     return trees
+
+
+def _debug_string(self: Wrapped) -> str:
+    """The model's name, and then its trees as nested If and Else lines."""
+    return f"{type(self).__name__}: uid={self.uid}\n{self.to_sklearn().to_debug_string()}"
 
 
 def _cluster_centers(self: Wrapped) -> list[np.ndarray]:
@@ -81,14 +85,14 @@ def _view(read: Callable[[Any], Any], doc: str) -> property:
     return property(lambda self: read(self.to_sklearn()), doc=doc)
 
 
-_NUM_FEATURES = _view(lambda stage: stage.num_features_, "The width of the vector.")
-
 # Each of PySpark's members, and the member of the scikit-learn class that calls for it.
 _MEMBERS: dict[str, tuple[str, Any]] = {
     "predict": _on_one_vector("predict", "The prediction for one vector."),
     "predictRaw": _on_one_vector("predict_raw", "The raw prediction for one vector."),
     "predictProbability": _on_one_vector("predict_proba", "The probabilities for one vector."),
     "predictLeaf": _on_one_vector("predict_leaf", "The leaf of one vector in each tree."),
+    "numFeatures": ("predict", _view(lambda stage: stage.num_features_, "The vector's width.")),
+    "toDebugString": ("to_debug_string", property(_debug_string)),
     "intercept": ("fit_intercept", property(_intercept)),
     "featureImportances": ("feature_importances_", property(_feature_importances)),
     "trees": ("total_num_nodes_", property(_trees)),

@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 from skspark.stages.base import Stage, guarded
 from skspark.stages.params import derived, param
-from skspark.table import BLANK, Column, Scalar, Table, Vector
+from skspark.table import Column, Scalar, Table, Vector
 
 
 class Predictor(Stage):
@@ -32,7 +32,8 @@ class Predictor(Stage):
 
     def _predictions(self, features: Vector) -> dict[str, Column]:
         """The output for each parameter in `_wanted`, at least."""
-        raise NotImplementedError
+        # With an attribute, pandas would hold cluster indices as doubles, and NaN as null.
+        return {"prediction_col": Scalar("", self._predict(features))}
 
     def _predict(self, features: Vector) -> np.ndarray:
         """One value for each row."""
@@ -81,11 +82,8 @@ class Predictor(Stage):
     def _wanted(self) -> dict[str, str]:
         """The name of each output that is not switched off, by its parameter."""
         declared = self._declarations()
-        names = {
-            output: declared[output]["spark_default"] if name is None else name
-            for output in self._outputs
-            for name in [getattr(self, output)]
-        }
+        names = {output: getattr(self, output) for output in self._outputs}
+        names |= {key: declared[key]["spark_default"] for key in names if names[key] is None}
         return {output: name for output, name in names.items() if name}
 
     @derived
@@ -118,9 +116,6 @@ class SupervisedPredictor(Predictor):
 
 class Regressor(RegressorMixin, SupervisedPredictor):
     """A predictor of one number."""
-
-    def _predictions(self, features: Vector) -> dict[str, Column]:
-        return {"prediction_col": Scalar("", self._predict(features), BLANK)}
 
     @guarded
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

@@ -1,7 +1,7 @@
 """From a classifier's raw scores to its probabilities and predictions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -17,7 +17,7 @@ class Classifier(ClassifierMixin, SupervisedPredictor):
 
     raw_prediction_col: str | None = param(None, str, spark_default="rawPrediction")
 
-    _outputs = ("raw_prediction_col", "prediction_col")
+    _outputs: ClassVar[tuple[str, ...]] = ("raw_prediction_col", "prediction_col")
 
     num_classes_: int
 
@@ -72,7 +72,11 @@ class ProbabilisticClassifier(Classifier):
     probability_col: str | None = param(None, str, spark_default="probability")
     thresholds: Sequence[float] | None = param(None, "array-like")
 
-    _outputs = ("raw_prediction_col", "probability_col", "prediction_col")
+    _outputs: ClassVar[tuple[str, ...]] = (
+        "raw_prediction_col",
+        "probability_col",
+        "prediction_col",
+    )
 
     def _probability(self, raw: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -132,6 +136,6 @@ def softmax(raw: np.ndarray) -> np.ndarray:
     shares /= shares.sum(axis=1, keepdims=True)
     (certain,) = np.nonzero(largest[:, 0] == np.inf)
     if len(certain):
-        shares[certain] = 0.0
+        shares[certain] = 0.0 * raw[certain]  # as in Spark, other infinities give NaN
         shares[certain, (raw[certain] == np.inf).argmax(axis=1)] = 1.0
     return shares

@@ -7,7 +7,7 @@ import numpy as np
 
 from skspark.models.base import Predictor, ScoreOnly, require_shape
 from skspark.stages.params import derived, integer, one_of, param, real
-from skspark.table import NOMINAL, Attribute, Column, Scalar, Vector
+from skspark.table import Vector
 from skspark.table.blocks import over_rows
 from skspark.table.sparse import Matrix, entry_rows, to_dense
 
@@ -25,7 +25,7 @@ class KMeans(ScoreOnly, Predictor):
     prediction_col : str, default=None
         The column to append, by default ``prediction``.
     distance_measure : {"euclidean", "cosine"}, default="euclidean"
-        What "nearest" means. The cosine distance refuses a vector of zeros.
+        What "nearest" means. NaN is refused, and so is a vector of zeros for the cosine.
     k, weight_col, init_mode, init_steps, seed, max_iter, tol : object
         How Spark trained it. Kept for saving; they change no prediction.
     solver, max_block_size_in_mb, intermediate_storage_level : object
@@ -64,7 +64,7 @@ class KMeans(ScoreOnly, Predictor):
 
     cluster_centers_: np.ndarray
 
-    @property
+    @property  # type: ignore[misc]
     def num_features_(self) -> int:  # type: ignore[override]
         return self.cluster_centers_.shape[1]
 
@@ -76,16 +76,12 @@ class KMeans(ScoreOnly, Predictor):
     def _check_fitted(self) -> None:
         require_shape("cluster_centers_", self.cluster_centers_, None, None)
 
-    def _predictions(self, features: Vector) -> dict[str, Column]:
-        attribute = Attribute(NOMINAL, num_values=len(self.cluster_centers_))
-        return {"prediction_col": Scalar("", self._predict(features), attribute)}
-
     def _predict(self, features: Vector) -> np.ndarray:
         matrix, squares = features.matrix, _squared_norms(features.matrix)
-        nearest = self._by_distance
+        nearest, remedy = self._by_distance, "Fill or drop such rows first."
+        features.refuse(np.isnan(squares), "which has NaN", remedy)
         if self.distance_measure == "cosine":
-            remedy = "Fill or drop such rows first."
-            features.refuse(~(squares > 0), "which has no direction to compare", remedy)
+            features.refuse(squares == 0, "which has no direction to compare", remedy)
             nearest = self._by_angle
         blocks = over_rows(
             lambda rows: nearest(matrix[rows], squares[rows]),

@@ -71,11 +71,11 @@ class NaiveBayes(ScoreOnly, ProbabilisticClassifier):
     def coef_(self) -> np.ndarray:
         return self.theta_
 
-    @property
+    @property  # type: ignore[misc]
     def num_classes_(self) -> int:  # type: ignore[override]
         return len(self.pi_)
 
-    @property
+    @property  # type: ignore[misc]
     def num_features_(self) -> int:  # type: ignore[override]
         return self.theta_.shape[1]
 

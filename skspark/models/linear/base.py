@@ -25,7 +25,7 @@ class SingleMargin(LinearModel):
     coefficients_: np.ndarray
     intercept_: float
 
-    @property
+    @property  # type: ignore[misc]
     def num_features_(self) -> int:  # type: ignore[override]
         return len(self.coefficients_)
 

@@ -59,7 +59,7 @@ class LinearSVC(ScoreOnly, SingleMargin, Classifier):
     def coef_(self) -> np.ndarray:
         return self.coefficients_[np.newaxis]
 
-    @property
+    @property  # type: ignore[misc]
     def num_classes_(self) -> int:  # type: ignore[override]
         return 2
 

@@ -12,7 +12,8 @@ from skspark.table.sparse import Matrix
 
 Bounds = tuple[np.ndarray, np.ndarray]
 
-_REMEMBERED_STEPS = 20
+# A long memory saves iterations on correlated features, where the solution is small enough.
+_LEAST_STEPS, _MOST_STEPS, _REMEMBERED_VALUES = 10, 100, 1 << 16
 
 
 @dataclass
@@ -71,16 +72,14 @@ class LogLoss:
 
         lower, upper = self._limits()
         start = np.clip(self._start(), lower, upper)
-        objective = self._smooth
         if self.l1:  # |b| is smooth as the sum of b's positive and negative parts
-            objective = self._split
             start = np.stack([start, -start]).clip(0)
             lower, upper = np.zeros_like(start), np.stack([upper, -lower])
         bounded = np.isfinite(lower).any() or np.isfinite(upper).any()
-        point, n_iter, converged = start.ravel(), 0, False
+        point, n_iter, converged = start.ravel(), 0, True
         if max_iter:
             result = optimize.minimize(
-                objective,
+                self._split if self.l1 else self._smooth,
                 point,
                 jac=True,
                 method="L-BFGS-B",
@@ -89,12 +88,12 @@ class LogLoss:
                     "maxiter": max_iter,
                     "maxfun": 50 * max_iter,
                     "maxls": 50,
-                    "maxcor": _REMEMBERED_STEPS,
+                    "maxcor": np.clip(_REMEMBERED_VALUES // point.size, _LEAST_STEPS, _MOST_STEPS),
                     "gtol": tol,
-                    "ftol": tol / 1000,
+                    "ftol": tol * 1e-4,
                 },
             )
-            point, n_iter, converged = result.x, result.get("nit", 0), result.status != 1
+            point, n_iter, converged = result.x, result.get("nit", 0), result.get("status") != 1
         if self.l1:
             point = np.subtract(*point.reshape(2, -1))
         return self._solution(point), n_iter, converged

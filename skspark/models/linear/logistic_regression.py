@@ -126,7 +126,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
             raise AttributeError("A multinomial model has no single row. Use coefficient_matrix_.")
         return self.coefficient_matrix_[0]
 
-    @property
+    @property  # type: ignore[misc]
     def num_features_(self) -> int:  # type: ignore[override]
         return self.coefficient_matrix_.shape[1]
 

@@ -5,7 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from skspark.jvm.spelling import spell_float
 from skspark.models.base import ScoreOnly, SupervisedPredictor, require_shape
+from skspark.models.trees.text import tree_text
 from skspark.models.trees.tree import Tree
 from skspark.models.trees.walker import Walker
 from skspark.stages.base import guarded
@@ -114,6 +116,11 @@ class SingleTree(TreeModel):
     def num_nodes_(self) -> int:
         return self.tree_.num_nodes
 
+    def to_debug_string(self) -> str:
+        """Return the tree as nested If and Else lines."""
+        self._require_ready()
+        return tree_text(self.tree_, 2)
+
     def _leaf_column(self, indices: np.ndarray) -> Column:
         return Scalar("", indices[:, 0], _leaf_attribute(self.tree_))
 
@@ -123,7 +130,7 @@ class Ensemble(TreeModel):
 
     subsampling_rate: float = param(1.0, real(0, 1, closed="right"))
 
-    _fitted = ("trees_", "tree_weights_", "num_features_")
+    _fitted: ClassVar[tuple[str, ...]] = ("trees_", "tree_weights_", "num_features_")
 
     trees_: list[Tree]
     tree_weights_: np.ndarray
@@ -136,6 +143,14 @@ class Ensemble(TreeModel):
     def total_num_nodes_(self) -> int:
         return sum(tree.num_nodes for tree in self.trees_)
 
+    def to_debug_string(self) -> str:
+        """Return each tree as nested If and Else lines."""
+        self._require_ready()
+        return "".join(
+            f"  Tree {position} (weight {spell_float(weight)}):\n{tree_text(tree, 4)}"
+            for position, (tree, weight) in enumerate(zip(self.trees_, self.tree_weights_))
+        )
+
     def _leaf_column(self, indices: np.ndarray) -> Column:
         return Vector("", indices, self._leaf_slots)
 
@@ -144,9 +159,9 @@ class Ensemble(TreeModel):
         return Slots.of([_leaf_attribute(tree) for tree in self.trees_])
 
     def _check_fitted(self) -> None:
-        require_shape("tree_weights_", self.tree_weights_, len(self.trees_) or None)
         if not self.trees_:
             raise ValueError("trees_ is empty. Save the model again.")
+        require_shape("tree_weights_", self.tree_weights_, len(self.trees_))
         super()._check_fitted()
 
 

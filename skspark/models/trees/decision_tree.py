@@ -6,7 +6,7 @@ from skspark.models.base import Regressor
 from skspark.models.classifier import ProbabilisticClassifier
 from skspark.models.trees.base import SingleTree, shares_of
 from skspark.stages.params import derived, one_of, param
-from skspark.table import BLANK, Column, Scalar, Vector
+from skspark.table import Column, Scalar, Vector
 
 
 class DecisionTreeClassifier(SingleTree, ProbabilisticClassifier):
@@ -114,7 +114,7 @@ class DecisionTreeRegressor(SingleTree, Regressor):
         columns = super()._predictions(features)
         if self.variance_col:
             variances = self._walker.collect(features.matrix, self._variance_table)
-            columns["variance_col"] = Scalar("", variances[:, 0], BLANK)
+            columns["variance_col"] = Scalar("", variances[:, 0])
         return columns
 
     @derived

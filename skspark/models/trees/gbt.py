@@ -78,7 +78,7 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
     _spark_model_name = "GBTClassificationModel"
     _train_with = "ensemble.HistGradientBoostingClassifier"
 
-    @property
+    @property  # type: ignore[misc]
     def num_classes_(self) -> int:  # type: ignore[override]
         return 2
 
