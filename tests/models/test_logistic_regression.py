@@ -157,6 +157,7 @@ def test_bounds_hold():
         ({}, {"features": list(X * 1e200)}, "too large"),
         ({"weight_col": "w"}, {"w": -1}, "'w' holds -1, which is no weight"),
         ({"weight_col": "w"}, {"w": 0}, "every weight in column 'w' is zero"),
+        ({"family": "poisson"}, {}, "family is 'poisson'"),
         ({"thresholds": [0, 0]}, {}, "one of them may be 0"),
         ({"thresholds": [1, 1, 1]}, {}, "3 entries for 2 classes"),
         ({"thresholds": [0.5, 0.5], "threshold": 0.2}, {}, "contradicts"),

@@ -19,7 +19,7 @@ from skspark.models.linear.labels import (
 )
 from skspark.models.linear.log_loss import Bounds, LogLoss
 from skspark.stages.base import guarded
-from skspark.stages.params import derived, one_of, param, real
+from skspark.stages.params import derived, param, real
 from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, Vector, text_array
 from skspark.table.sparse import require_dense_size
 
@@ -97,7 +97,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     """
 
     elastic_net_param: float = param(0.0, real(0, 1))
-    family: str = param("auto", one_of("auto", "binomial", "multinomial"))
+    family: str = param("auto", str)
     threshold: float = param(0.5, real(0, 1))
     lower_bounds_on_coefficients: Any = param(None, *_ARRAY)
     upper_bounds_on_coefficients: Any = param(None, *_ARRAY)
@@ -214,6 +214,8 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
     def _check_params(self) -> None:
         super()._check_params()
+        if self.family.lower() not in ("auto", "binomial", "multinomial"):  # Spark takes any case
+            raise ValueError(f"family is {self.family!r}. Use 'auto', 'binomial' or 'multinomial'.")
         if self.threshold != 0.5 and abs(self.threshold - self._binary_threshold) >= 1e-5:
             raise ValueError(
                 f"threshold={self.threshold} contradicts thresholds={self.thresholds}. Set one."
@@ -270,9 +272,10 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     def _train(
         self, features: Vector, classes: np.ndarray, n_classes: int, weights: np.ndarray
     ) -> None:
-        if self.family == "binomial" and n_classes > 2:
+        family = self.family.lower()
+        if family == "binomial" and n_classes > 2:
             raise ValueError(f"there are {n_classes} classes. Use family='multinomial'.")
-        multinomial = self.family == "multinomial" or n_classes > 2
+        multinomial = family == "multinomial" or n_classes > 2
         n_margins = n_classes if multinomial else 1
         self._check_thresholds(n_classes)
         require_dense_size(n_margins, max(features.data.shape))

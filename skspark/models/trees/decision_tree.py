@@ -5,7 +5,7 @@ import numpy as np
 from skspark.models.base import Regressor
 from skspark.models.classifier import ProbabilisticClassifier
 from skspark.models.trees.base import SingleTree, shares_of
-from skspark.stages.params import derived, one_of, param
+from skspark.stages.params import derived, param
 from skspark.table import Column, Scalar, Vector
 
 
@@ -48,7 +48,7 @@ class DecisionTreeClassifier(SingleTree, ProbabilisticClassifier):
         Spark's class indices.
     """
 
-    impurity: str = param("gini", one_of("gini", "entropy"))
+    impurity: str = param("gini", str)
     prune_tree: bool = param(True, "boolean")
 
     _fitted = ("tree_", "num_features_", "num_classes_")
@@ -100,7 +100,7 @@ class DecisionTreeRegressor(SingleTree, Regressor):
     """
 
     variance_col: str | None = param(None, str)
-    impurity: str = param("variance", one_of("variance"))
+    impurity: str = param("variance", str)
 
     _fitted = ("tree_", "num_features_")
     _outputs = ("prediction_col", "variance_col", "leaf_col")

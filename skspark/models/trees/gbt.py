@@ -6,7 +6,7 @@ from scipy.special import expit
 from skspark.models.base import Regressor
 from skspark.models.classifier import ProbabilisticClassifier, either_side
 from skspark.models.trees.base import Ensemble
-from skspark.stages.params import integer, one_of, param, real
+from skspark.stages.params import integer, param, real
 from skspark.table import Vector
 
 
@@ -16,8 +16,7 @@ class BoostedTrees(Ensemble):
     max_iter: int = param(20, integer(0))
     step_size: float = param(0.1, real(0, 1, closed="right"))
     feature_subset_strategy: str = param("all", str)
-    # Before 3.0 Spark saves "gini" for the classifier, whose trees use variance all the same.
-    impurity: str = param("variance", one_of("variance", "gini", "entropy"))
+    impurity: str = param("variance", str)
     validation_indicator_col: str | None = param(None, str)
     validation_tol: float = param(0.01, real(0))
 
@@ -72,7 +71,7 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
         Spark's class indices.
     """
 
-    loss_type: str = param("logistic", one_of("logistic"))
+    loss_type: str = param("logistic", str)
 
     _outputs = (*ProbabilisticClassifier._outputs, "leaf_col")
     _spark_model_name = "GBTClassificationModel"
@@ -125,7 +124,7 @@ class GBTRegressor(BoostedTrees, Regressor):
         The width of the vector.
     """
 
-    loss_type: str = param("squared", one_of("squared", "absolute"))
+    loss_type: str = param("squared", str)
 
     _outputs = ("prediction_col", "leaf_col")
     _spark_model_name = "GBTRegressionModel"

@@ -5,7 +5,7 @@ import numpy as np
 from skspark.models.base import Regressor
 from skspark.models.classifier import ProbabilisticClassifier
 from skspark.models.trees.base import Ensemble, shares_of
-from skspark.stages.params import integer, one_of, param
+from skspark.stages.params import integer, param
 from skspark.table import Vector
 
 
@@ -59,7 +59,7 @@ class RandomForestClassifier(RandomForest, ProbabilisticClassifier):
         Spark's class indices.
     """
 
-    impurity: str = param("gini", one_of("gini", "entropy"))
+    impurity: str = param("gini", str)
     prune_tree: bool = param(True, "boolean")
 
     _fitted = (*Ensemble._fitted, "num_classes_")
@@ -112,7 +112,7 @@ class RandomForestRegressor(RandomForest, Regressor):
         The width of the vector.
     """
 
-    impurity: str = param("variance", one_of("variance"))
+    impurity: str = param("variance", str)
 
     _outputs = ("prediction_col", "leaf_col")
     _spark_model_name = "RandomForestRegressionModel"
