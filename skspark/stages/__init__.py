@@ -8,6 +8,7 @@ from skspark.stages import (
     maths,
     scaling,
     selection,
+    sql,
     text,
     vector,
 )
@@ -18,6 +19,7 @@ from skspark.stages.lsh import *
 from skspark.stages.maths import *
 from skspark.stages.scaling import *
 from skspark.stages.selection import *
+from skspark.stages.sql import *
 from skspark.stages.text import *
 from skspark.stages.vector import *
 
@@ -29,5 +31,6 @@ __all__ += lsh.__all__
 __all__ += maths.__all__
 __all__ += scaling.__all__
 __all__ += selection.__all__
+__all__ += sql.__all__
 __all__ += text.__all__
 __all__ += vector.__all__

@@ -60,7 +60,7 @@ def snake_case(name: str) -> str:
 def camel_case(name: str) -> str:
     """Spark's spelling of one of our names."""
     first, *others = name.split("_")
-    return first + "".join(w.upper() if w in ("df", "tf") else w.title() for w in others)
+    return first + "".join(w.upper() if w in ("df", "mb", "tf") else w.title() for w in others)
 
 
 class derived(Generic[Value]):

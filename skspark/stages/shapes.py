@@ -9,6 +9,7 @@ from skspark.stages.base import Stage
 from skspark.stages.params import param
 from skspark.table import Column, Scalar, Table, Vector
 from skspark.table.blocks import spread
+from skspark.table.limits import MAX_SLOTS, require_within
 from skspark.table.stacking import split, stack
 
 
@@ -120,6 +121,9 @@ class SingleColumnStage(Stage):
 class VectorRule(Stage):
     """Makes one output from one vector without null rows. With none named, X is the vector."""
 
+    _takes_empty_vectors: ClassVar[bool] = False
+    """Whether Spark lets it read vectors of no entries."""
+
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
         """Learn from a vector column that has rows."""
 
@@ -130,13 +134,21 @@ class VectorRule(Stage):
         return [table.as_vector()]
 
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
-        vector = inputs[0].as_vector().complete()
+        vector = self._vector(inputs)
         if self._fitted and not len(vector):
             raise ValueError(f"{vector.title} has no rows to learn from. Pass at least one.")
+        if self._fitted:
+            require_within(vector.width, MAX_SLOTS, "features", "Use a narrower vector.")
         self._fit_vector(vector, label)
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
-        return [self._transform_vector(inputs[0].as_vector().complete())]
+        return [self._transform_vector(self._vector(inputs))]
+
+    def _vector(self, inputs: list[Column]) -> Vector:
+        vector = inputs[0].as_vector().complete()
+        if len(vector) and not vector.width and not self._takes_empty_vectors:
+            raise ValueError(f"{vector.title} has 0 feature(s). Keep some in the stage before.")
+        return vector
 
     def _invert(self, X: Any, invert: Callable[[Vector], Vector]) -> Any:
         """The input from a result."""

@@ -177,12 +177,17 @@ class Vector(Column):
         self.refuse(self.null, "which is no vector", "Fill or drop such rows first.")
         return self.even()
 
+    @property
+    def lacks_width(self) -> bool:
+        """Whether neither the metadata nor any row has shown a width."""
+        shown = len(self) and (self.null is None or not self.null.all())
+        return not (self.width or self.slots.declared or shown)
+
     def of_width(self, width: int) -> Self:
         """This column, unless its vectors have another width."""
         if width == self.width:
             return self
-        if not self.width and (not len(self) or (self.null is not None and self.null.all())):
-            # No row has shown a width.
+        if self.lacks_width:
             return self.replace(
                 data=np.zeros((len(self), width)), slots=Slots(width, declared=False)
             )

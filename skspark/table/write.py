@@ -12,7 +12,7 @@ from skspark.table.column import Column
 from skspark.table.read import ARROW_KEY, AUTO_NAMED_KEY, is_polars, is_records
 from skspark.table.scalar import Scalar
 from skspark.table.scalar_dtype import AttributedDoubles
-from skspark.table.slots import Slots, to_json
+from skspark.table.slots import to_json
 from skspark.table.sparse import OneHot, with_values
 from skspark.table.stacking import stack
 from skspark.table.table import Table
@@ -137,10 +137,7 @@ def _to_pandas_array(column: Column) -> Any:
 def _arrow_column(column: Column) -> tuple[pa.Array, str | None]:
     """The column's array, and the description of its attributes."""
     if isinstance(column, Vector):
-        compact = isinstance(column.storage, str)
-        slots = column.slots
-        plain = not compact and slots == Slots(column.width, declared=False)
-        return vector_to_arrow(column), None if plain else to_json(slots, compact)
+        return vector_to_arrow(column), to_json(column.slots, isinstance(column.storage, str))
     scalar = column.as_scalar()
     return scalar.arrow(), scalar.attribute and to_json(scalar.attribute)
 

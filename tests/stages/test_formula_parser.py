@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skspark.stages.formula.parser import parse
@@ -55,4 +55,29 @@ def test_any_text_is_parsed_or_refused(text):
 )
 def test_limits(formula):
     with pytest.raises(ValueError, match="past the limit"):
-        terms(formula)
+        parse(f"y ~ {formula}").terms([f"x{i}" for i in range(100)])
+
+
+@pytest.mark.spark
+@given(
+    expression=st.recursive(
+        st.sampled_from([*COLUMNS, ".", "0", "1"]),
+        lambda inner: (
+            st.builds("{} {} {}".format, inner, st.sampled_from("+-*:"), inner)
+            | st.builds("({}){}".format, inner, st.sampled_from(["", "", "^2"]))
+        ),
+        max_leaves=6,
+    )
+)
+@settings(max_examples=500)
+def test_against_sparks_parser(spark, expression):
+    jvm = spark.sparkContext._jvm
+    schema = jvm.org.apache.spark.sql.types.StructType.fromDDL("y int, a int, b int, c int, d int")
+    theirs = jvm.org.apache.spark.ml.feature.RFormulaParser.parse(f"y ~ {expression}").resolve(
+        schema
+    )
+    ours = ",".join(t[0] if len(t) == 1 else f"{{{','.join(t)}}}" for t in terms(expression))
+    intercept = str(parse(f"y ~ {expression}").has_intercept).lower()
+    assert (
+        theirs.toString() == f"ResolvedRFormula(label=y, terms=[{ours}], hasIntercept={intercept})"
+    )

@@ -17,9 +17,12 @@ STAGES = [
     sk.Bucketizer(splits=[-INF, 0.5, INF], handle_invalid="keep"),
     sk.ChiSqSelector(),
     sk.DCT(),
+    sk.FeatureHasher(num_features=16),
+    sk.IDF(),
     sk.Imputer(),
     sk.Interaction(),
     sk.MaxAbsScaler(),
+    sk.MinHashLSH(),
     sk.MinMaxScaler(),
     sk.Normalizer(),
     sk.OneHotEncoder(),
@@ -80,7 +83,12 @@ def dense(stage):
 
 @estimator_checks.parametrize_with_checks(STAGES)
 def test_check_estimator(estimator, check):
-    check(estimator)
+    if isinstance(estimator, sk.MinHashLSH) and check.func.__name__ == "check_estimators_dtypes":
+        # Its integers hold a row of zeros, which has no MinHash, and which Spark refuses.
+        with pytest.raises(ValueError, match="an empty set"):
+            check(estimator)
+    else:
+        check(estimator)
 
 
 @each_stage

@@ -1,6 +1,5 @@
 """R's model formulas, as far as Spark has them: ``~ + - : * ^ .``, brackets, 0 and 1."""
 
-import itertools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -50,11 +49,9 @@ class Formula(NamedTuple):
         terms: dict[frozenset[str], Term] = {}
         budget = _Budget()
         for item in (item for item in self.items if not item.is_intercept):
-            choices = [dot if factor == DOT else [factor] for factor in item.factors]
-            budget.spend(len(dot) ** item.factors.count(DOT))
-            for factors in itertools.product(*choices):
+            for factors in _expanded(item.factors, dot, budget):
                 if item.added:
-                    terms.setdefault(frozenset(factors), tuple(dict.fromkeys(factors)))
+                    terms.setdefault(frozenset(factors), factors)
                 else:
                     terms.pop(frozenset(factors), None)
             require_within(len(terms), MAX_TERMS, "terms", _REMEDY)
@@ -67,6 +64,19 @@ class _Budget:
     def spend(self, candidates: int) -> None:
         self.spent += candidates
         require_within(self.spent, _MAX_CANDIDATES, "terms to consider", _REMEDY)
+
+
+def _expanded(factors: Term, dot: Sequence[str], budget: _Budget) -> list[Term]:
+    """The terms that one with dots stands for, the shorter ones first."""
+    if DOT not in factors:
+        return [factors]
+    terms: list[Term] = [()]
+    for factor in reversed(factors):
+        names = dot if factor == DOT else [factor]
+        budget.spend(len(names) * len(terms))
+        longer = _distinct(_Item((name, *term)) for name in names for term in terms)
+        terms = sorted((item.factors for item in longer), key=len)
+    return terms
 
 
 def parse(formula: str) -> Formula:
@@ -103,8 +113,6 @@ class _Parser:
         items = list(self._product())
         while sign := self._take("[+-]"):
             others = self._product()
-            if sign == "-" and not all(item.added for item in others):
-                raise ValueError(f"the formula {self._text!r:.200} removes a removal. Rewrite it.")
             items += others if sign == "+" else [_Item(item.factors, False) for item in others]
         return items
 
@@ -143,20 +151,24 @@ class _Parser:
         return left + right + self._interact(left, right)
 
     def _interact(self, left: list[_Item], right: list[_Item]) -> list[_Item]:
-        firsts, seconds = (
-            _distinct(i.factors for i in side if i.added and not i.is_intercept)
-            for side in (left, right)
+        """Every pair of terms. Pairing with a removal is a removal, and the intercept drops out."""
+        left, right = (_distinct(i for i in side if not i.is_intercept) for side in (left, right))
+        self._budget.spend(len(left) * len(right))
+        return _distinct(
+            _Item(a.factors + b.factors, a.added and b.added) for a in left for b in right
         )
-        self._budget.spend(len(firsts) * len(seconds))
-        return list(map(_Item, _distinct(a + b for a in firsts for b in seconds)))
 
 
-def _distinct(terms: Iterable[Term]) -> list[Term]:
-    """The first of each set of equal terms, without its repeated names."""
-    found: dict[tuple[frozenset[str], int], Term] = {}
-    for term in terms:
-        key = frozenset(term), term.count(DOT)
-        if key not in found:
-            found[key] = tuple(f for i, f in enumerate(term) if f == DOT or f not in term[:i])
-            require_within(len(found), MAX_TERMS, "terms", _REMEDY)
-    return list(found.values())
+def _distinct(items: Iterable[_Item]) -> list[_Item]:
+    """The items without repeated names, and without those that repeat an earlier one."""
+    kept: list[_Item] = []
+    seen: set[tuple[frozenset[str], int]] = set()
+    for factors, added in items:
+        if kept and kept[-1].added != added:
+            seen.clear()  # after a removal, adding a term again matters
+        if (key := (frozenset(factors), factors.count(DOT))) not in seen:
+            seen.add(key)
+            names = (f for i, f in enumerate(factors) if f == DOT or f not in factors[:i])
+            kept.append(_Item(tuple(names), added))
+            require_within(len(seen), MAX_TERMS, "terms", _REMEDY)
+    return kept

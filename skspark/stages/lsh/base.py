@@ -44,6 +44,10 @@ class LSH(VectorStage):
         """The distance between each row of `a` and the same row of `b`; both dense or both CSR."""
         raise NotImplementedError
 
+    def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        # Only the width is learned from, so neither its size nor a lack of rows is a fault.
+        self._fit_vector(self._vector(inputs), label)
+
     def _transform_vector(self, vector: Vector) -> Vector:
         require_dense_size(len(vector), self._n_tables)
         slots = Slots(self._n_tables, declared=False)

@@ -44,7 +44,5 @@ class DCT(VectorStage):
 def _cosine_transform(vector: Vector, inverse: bool) -> Vector:
     data = vector.dense()
     if len(vector):
-        if not vector.width:
-            raise ValueError(f"{vector.title} holds vectors of no entries. Leave it out.")
         data = (fft.idct if inverse else fft.dct)(data, norm="ortho", workers=thread_count())
     return Vector("dct", data, Slots(vector.width, declared=vector.slots.declared))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from skspark.jvm.svd import left_singular_vectors
 from skspark.stages.params import integer, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import Scalar, Slots, Vector
@@ -56,7 +57,7 @@ class PCA(VectorStage):
         if not np.isfinite(covariance).all():
             values = vector.matrix.data if vector.is_sparse else vector.matrix
             vector.refuse_values(~(abs(values) < 1e150), "which has no variance", "Fill it first.")
-        directions, variances, _ = np.linalg.svd(covariance)  # whose signs are Spark's
+        directions, variances = left_singular_vectors(covariance)
         self.pc_ = directions[:, : self.k].copy()
         self.explained_variance_ = variances[: self.k] / variances.sum()
 

@@ -62,3 +62,7 @@ class ChiSqSelector(Selector):
         threshold = getattr(self, snake_case(self.selector_type))
         selected = select_by_p_value(chi_square(vector, label), self.selector_type, threshold)
         self.selected_features_ = sorted(selected)
+
+    @property
+    def _refuses_nan(self) -> bool:
+        return True

@@ -17,6 +17,8 @@ MAX_CATEGORIES = 10_000  # Spark's own limit
 
 def chi_square(vector: Vector, label: Scalar) -> np.ndarray:
     """Pearson's test on the table of each feature's distinct values against the classes."""
+    values = vector.matrix.data if vector.is_sparse else vector.matrix
+    vector.refuse_values(np.isnan(values), "which is no category", "Fill it first.")
     classes, totals = _classes(label)
     _require_categorical(len(totals), label.title)
     if vector.is_sparse:
@@ -32,7 +34,7 @@ def chi_square(vector: Vector, label: Scalar) -> np.ndarray:
 
 
 def _dense_table(values: np.ndarray, classes: np.ndarray, width: int, vector: Vector) -> np.ndarray:
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    codes, distinct = pd.factorize(values)
     _require_categorical(len(distinct), f"a feature of {vector.title}")
     table = np.bincount(codes * width + classes, minlength=len(distinct) * width)
     return table.reshape(-1, width)[distinct.argsort()]

@@ -5,7 +5,6 @@ import numpy as np
 from skspark.stages.params import integer, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import Column, Scalar, Vector
-from skspark.table.limits import MAX_SLOTS, require_within
 from skspark.table.sparse import with_values
 
 # NumPy widens an index array before it uses it, so long ones are taken in pieces.
@@ -51,7 +50,6 @@ class IDF(VectorStage):
     _fitted = ("idf_", "doc_freq_", "num_docs_")
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
-        require_within(vector.width, MAX_SLOTS, "terms", "Hash into fewer features.")
         counts = vector.matrix
         if vector.is_sparse:
             rows = np.zeros(vector.width, np.int64)

@@ -8,7 +8,18 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from skspark.stages.shapes import CombiningStage
-from skspark.table import BLANK, COMPACT, NOMINAL, Attribute, Column, Scalar, Slots, Vector, later
+from skspark.table import (
+    BINARY,
+    BLANK,
+    COMPACT,
+    NOMINAL,
+    Attribute,
+    Column,
+    Scalar,
+    Slots,
+    Vector,
+    later,
+)
 from skspark.table.blocks import over_rows
 from skspark.table.limits import MAX_CELLS, MAX_SLOTS, require_within
 from skspark.table.sparse import Matrix, csr, entry_rows, ranges, require_dense_size, row_pointers
@@ -66,6 +77,11 @@ def _read(column: Column) -> tuple[Vector, Factor]:
 def _spans(known: Attribute | Slots) -> np.ndarray:
     """How many indicators each slot expands to; 1 for a plain number."""
     attributes = known.attributes if isinstance(known, Slots) else [known]
+    if any(attribute.kind == NOMINAL and attribute.count is None for attribute in attributes):
+        raise ValueError(
+            "an input has a slot that is nominal but declares no labels, as ChiSqSelector leaves "
+            "them. Pass the vector through VectorAssembler before selecting from it."
+        )
     return np.array([(a.count or 1) if a.kind == NOMINAL else 1 for a in attributes], np.int64)
 
 
@@ -118,12 +134,16 @@ def _attributes(factors: Sequence[Factor]) -> list[Attribute]:
             stems = [(f"{column}_{i if a.name is None else a.name}", a) for i, a in slots]
         else:
             stems = [(known.name or column, known)]
-        parts.append([name for stem, attribute in stems for name in _names(stem, attribute)])
-    return [Attribute(name=":".join(names)) for names in itertools.product(*parts)]
+        parts.append([slot for stem, attribute in stems for slot in _expanded(stem, attribute)])
+    if len(parts) == 1:
+        return parts[0]
+    return [
+        Attribute(name=":".join(a.name or "" for a in slots)) for slots in itertools.product(*parts)
+    ]
 
 
-def _names(stem: str, attribute: Attribute) -> list[str]:
+def _expanded(stem: str, attribute: Attribute) -> list[Attribute]:
     if attribute.kind != NOMINAL or not attribute.count:
-        return [stem]
+        return [Attribute(name=stem)]
     labels = range(attribute.count) if attribute.values is None else attribute.values.to_pylist()
-    return [f"{stem}_{label}" for label in labels]
+    return [Attribute(BINARY, f"{stem}_{label}") for label in labels]

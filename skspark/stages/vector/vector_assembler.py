@@ -81,7 +81,7 @@ def _nan_for_null(vector: Vector, fill: bool) -> Vector:
     null = vector.null
     if null is None or not fill:
         return vector if null is None else vector.replace(null=None)
-    if not vector.width and not vector.slots.declared:
+    if vector.lacks_width:
         raise ValueError(
             f"{vector.title} holds only nulls, so its width is unknown. "
             "State it with VectorSizeHint(handle_invalid='optimistic')."

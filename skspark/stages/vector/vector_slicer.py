@@ -67,7 +67,7 @@ class VectorSlicer(VectorStage):
 def select_slots(vector: Vector, positions: np.ndarray) -> Vector:
     """The slots at ``positions``, unless one is past the vector's end."""
     needed = int(positions.max(initial=-1)) + 1
-    if needed > vector.width and (vector.width or len(vector)):
+    if needed > vector.width and not vector.lacks_width:
         raise ValueError(
             f"{vector.title} has {vector.width} entries, and so none at {needed - 1}. "
             "Pass the vector that the stage was set up for."
