@@ -1,0 +1,60 @@
+"""A small input that asks for huge work is refused, in a process with capped memory and time."""
+
+import subprocess
+import sys
+
+import pytest
+
+PRELUDE = """
+import resource
+import numpy as np
+from scipy import sparse
+import skspark as sk
+
+resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
+resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+huge = sparse.eye(200_000, format="csr")
+wide = [{name: np.ones(1000) for name in "abc"}]
+"""
+JOBS = [
+    "sk.OneHotEncoder().fit([[2e9]])",
+    "sk.PolynomialExpansion(degree=50).transform(np.ones((1, 50)))",
+    "sk.PolynomialExpansion(degree=10**9).transform([[1.0]])",
+    "sk.PolynomialExpansion(degree=4).transform(np.ones((10_000, 100)))",
+    "sk.PolynomialExpansion(degree=4).transform(sparse.csr_matrix(np.ones((10_000, 100))))",
+    "sk.Interaction(input_cols=list('abc')).transform(wide)",
+    "sk.Interaction(input_cols=list('ab')).transform(wide * 5000)",
+    "sk.StandardScaler(with_mean=True).fit_transform(huge)",
+    "sk.RobustScaler().fit(huge)",
+    "sk.Imputer().fit(huge)",
+    "sk.MinMaxScaler(min=-1).fit_transform(huge)",
+    "sk.Binarizer(threshold=-1).transform(huge)",
+    "sk.DCT().transform(huge)",
+    "sk.PCA(k=1).fit(huge)",
+    "sk.StringIndexer().fit(huge)",
+    "sk.MaxAbsScaler().set_output(transform='pandas').fit_transform(huge)",
+    "sk.StandardScaler().fit(sk.HashingTF(num_features=2**31 - 1).transform([['a']]))",
+    "sk.VectorIndexer().fit(sk.HashingTF(num_features=2**31 - 1).transform([['a']]))",
+    "sk.OneHotEncoder(sparse_output=False).fit_transform(np.arange(200_000)[:, None])",
+    "sk.HashingTF(num_features=2**31 - 1).get_feature_names_out(['words'])",
+    "sk.QuantileDiscretizer(num_buckets=2 * 10**9).fit([[1.0]])",
+    "sk.QuantileDiscretizer(num_buckets_array=[2 * 10**9]).fit([[1.0]])",
+    "sk.MinHashLSH(num_hash_tables=10**9).fit([[1.0]])",
+    "sk.RegexTokenizer(pattern=r'(a|aa)+\\1$').transform(['a' * 80 + '!'])",
+]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the caps need the resource module")
+def test_refusals():
+    script = f"""{PRELUDE}
+for job in {JOBS!r}:
+    try:
+        eval(job)
+        print("accepted:", job)
+    except ValueError:
+        print("refused")
+    except MemoryError:
+        print("out of memory:", job)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["refused"] * len(JOBS), done.stderr
