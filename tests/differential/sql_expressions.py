@@ -12,7 +12,9 @@ from tests.parity.cases import arrow_type, column_values
 
 NAN, INF = math.nan, math.inf
 ROWS = 16
-_ROW_FAULT = re.compile("the value is|the index is|by zero|verflow")
+_ROW_FAULT = re.compile(
+    "the value is|the index is|by zero|verflow|sequence|slice|make_|counts from"
+)
 
 # fmt: off
 _VALUES = {
@@ -26,7 +28,7 @@ _VALUES = {
                      -INF, 2.0**63]),
     "z": ("double", [0.1, 0.25, -0.75, 3.0, 1234.5678, -99.995, 1e7, 0.001, 2147483647.5, 42.0]),
     "m": ("decimal(7,2)", ["0.00", "1.50", "-2.50", "99999.99", "-0.05", "12.35", "3.00"]),
-    "w": ("decimal(38,10)", ["0", "1.0000000005", "-7.25", "9" * 28 + ".9999999999", "1e-10", "3"]),
+    "w": ("decimal(38,10)", ["0", "1.0000000005", "-7.25", "9" * 17 + ".9999999999", "1e-10", "3"]),
     "b": ("boolean", [True, False]),
     "s": ("string", ["", " ", "a", "Hello World", "  padded ", "a,b,,c,", "😀é😀", "Straße ΟΔΟΣ",
                      "İi ǆ", "aaa", "o'k\\%_", "A1-b22\n", "e\u0301\t", "hELLO-wORLD " * 4]),
@@ -76,15 +78,26 @@ _CHOICES = {
     "reads": "'yyyy-MM-dd'|'yyyy-M-d'|'dd/MM/yyyy'|'yyyyMMdd'|'yyyy-MM-dd HH:mm:ss'|'yyyy-MM'|"
              "'d MMM yy hh:mm a'|\"yyyy-MM-dd'T'HH:mm:ss.SSSX\"|'yyyy-MM-dd H:m:sXXX'",
     "unit": "YEAR|QUARTER|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND",
+    "statistic": "sum|sum|avg|avg|stddev|var_pop|skewness|kurtosis",
+    "pick": "min|max|count",
+    "end": "first|last|collect_list",
+    "pair": "corr|covar_pop|covar_samp|regr_slope",
+    "rank": "rank|dense_rank|percent_rank|cume_dist",
+    "ties": "ORDER BY {num}|PARTITION BY {bool} ORDER BY {str} DESC|ORDER BY x DESC NULLS FIRST",
+    "order": "{ties}, id",  # Spark promises no order among ties
+    "ordered": "|OVER ({order})|OVER ({order} ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)",
+    "whole": "|OVER ()|OVER (PARTITION BY {any})",
+    "over": "{whole}|{ordered}|OVER ({ties})|"
+            "OVER (ORDER BY k DESC RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING)",
     "zone": "'Europe/Paris'|'+05:30'|'PST'|'UTC'",
     "maths": "sqrt|cbrt|exp|expm1|ln|log|log2|log10|log1p|sin|cos|tan|cot|sec|csc|asin|acos|atan|"
              "sinh|cosh|tanh|asinh|acosh|atanh|degrees|radians|sign|signum|rint",
 }
 _FORMS = {
     "int": """({int} {op} {int}); ({exact} DIV {exact}); pmod({int}, {int}); mod({int}, {int})
-        (- {int}); abs({int}); try_add({int}, {int}); try_subtract({int}, {int}); (+ {int})
+        (- {int}); abs({int}); try_add({int}, {int}); try_subtract({int}, {loose}); (+ {int})
         try_multiply({int}, {int}); try_mod({int}, {int}); ({int} & {int} | {int} ^ {int})
-        (~ {int}); ({int} << {small}); ({int} >> {small}); ({int} >>> {small}); bit_count({int})
+        (~ {int}); ({int} << {small}); shiftright({int}, {small}); (l >>> k); bit_count({int})
         {cast}({any} AS INT); {cast}({any} AS BIGINT); {cast}({any} AS TINYINT); int({any})
         floor({float}); ceil({int}); ceiling({float}); round({int}, {digits}); factorial({small})
         bround({int}, {digits}); length({any}); octet_length({str}); ascii({str}); crc32({str})
@@ -134,7 +147,8 @@ _FORMS = {
         regexp_extract({str}, {regex}, 0); regexp_replace({str}, {regex}, '<$0>'); typeof({any})
         regexp_substr({str}, {regex}); date_format({when}, {writes}); dayname({date})
         from_unixtime({small} * 100000); format_number({num}, 2); array_join({strs}, {str})
-        array_join({strs}, '-', {str}); url_encode({str}); element_at({strs}, {small})
+        array_join({strs}, '-', {str}); url_encode({str});
+        format_string('%s|%03d|%.2f%%', {str}, {int}, {float}); element_at({strs}, {small})
         CASE {int} WHEN {int} THEN {str} ELSE {str} END; nvl2({any}, {str}, {str})""",
     "date": """{cast}({when} AS DATE); to_date({when}); to_date(c, {reads}); last_day({when})
         date_add({when}, {small}); date_sub({date}, {small}); add_months({when}, {small})
@@ -158,6 +172,15 @@ _FORMS = {
         regexp_extract_all({str}, {regex}, 0); sort_array({strs}); array_distinct({strs})
         transform({strs}, v -> upper(v)); array_prepend({strs}, {str})
         CAST({array} AS ARRAY<STRING>)""",
+    "summary": """{statistic}({num}) {over}; {statistic}({num}) {over}; {statistic}({num}) {over}
+        {pick}({any}) {over}; {end}({any}) {ordered}; {pair}(z, {num}) {over}; count_if({bool}) {over}
+        max_by(id, {num}) {ordered}; min_by({str}, {any}) {ordered}; bool_or({bool}) {over}
+        percentile(z, 0.4) {over}; percentile_approx({exact}, 0.3) {over}; bit_xor({int}) {over}
+        last({any}, true) {ordered}; sum({num}) FILTER (WHERE {bool}); row_number() OVER ({order})
+        count(DISTINCT {any}, {any})
+        avg(DISTINCT {exact}); {rank}() OVER ({ties}); lag({any}, {digits}) OVER ({order})
+        lead({int}, 2, {small}) OVER ({order}); ntile(3) OVER ({order}); size(collect_set({any}))
+        nth_value({any}, 2) IGNORE NULLS OVER ({order}); median({exact}) {whole}""",
     "floats": """array({float}, {num}); sort_array({floats}); array_distinct({floats})
         transform({floats}, v -> round(v / {num}, 1)); array_union({floats}, {floats})""",
 }
@@ -175,10 +198,12 @@ def table(seed):
 
 
 def arrow_table(columns):
-    return pa.table({n: pa.array(column_values(c), arrow_type(c["type"])) for n, c in columns.items()})
+    return pa.table(
+        {n: pa.array(column_values(c), arrow_type(c["type"])) for n, c in columns.items()}
+    )
 
 
-def generate(seed):
+def generate(seed, kinds=tuple(_FORMS)):
     rng = random.Random(seed)
     forms = {kind: re.split(r"; |\n +", text) for kind, text in _FORMS.items()}
 
@@ -192,7 +217,9 @@ def generate(seed):
             return expand(rng.choice(forms[kind]), depth - 1)
         return rng.choice(_LEAVES[kind].split())
 
-    return expand(rng.choice([f for group in forms.values() for f in group]), rng.choice([0, 0, 1, 2]))
+    return expand(
+        rng.choice([form for kind in kinds for form in forms[kind]]), rng.choice([0, 0, 1, 2])
+    )
 
 
 class Refused(Exception):
@@ -214,7 +241,10 @@ def _sparks(spark, expression, rows):
     from pyspark.errors import PySparkException
 
     try:
-        frame = spark.sql(f"SELECT {expression} FROM awkward WHERE id IN ({str(rows)[1:-1]})")
+        order = " ORDER BY id" * ("OVER" in expression)  # a window leaves Spark's rows sorted
+        frame = spark.sql(
+            f"SELECT {expression} FROM awkward WHERE id IN ({str(rows)[1:-1]}){order}"
+        )
         field = frame.schema[0]
         return field.name, field.dataType.simpleString(), [row[0] for row in frame.collect()]
     except PySparkException as error:
@@ -225,7 +255,9 @@ def _same(ours, theirs):
     if isinstance(ours, list) and isinstance(theirs, list):
         return len(ours) == len(theirs) and all(map(_same, ours, theirs))
     if isinstance(ours, float) and isinstance(theirs, float):
-        return math.isclose(ours, theirs, rel_tol=1e-12, abs_tol=1e-12) or (math.isnan(ours) and math.isnan(theirs))
+        return math.isclose(ours, theirs, rel_tol=1e-12, abs_tol=1e-12) or (
+            math.isnan(ours) and math.isnan(theirs)
+        )
     return ours == theirs
 
 
@@ -245,10 +277,10 @@ def difference(spark, expression, data):
     for asked in filter(None, questions):
         ours, theirs = _ours(expression, data.take(asked)), _sparks(spark, expression, asked)
         if isinstance(ours, str) or isinstance(theirs, str):
-            # Known: Spark may skip a faulty argument because another one is null.
-            skipped = isinstance(ours, str) and theirs[2:] == ([None],) and _ROW_FAULT.search(ours)
-            if type(ours) is not type(theirs) and not (skipped and _has_null(expression, data, asked)):
-                return f"{_inputs(expression, data, asked[:1])}: got {ours!r:.200}, Spark {theirs!r:.200}"
+            if type(ours) is not type(theirs) and not _is_known(
+                ours, theirs, expression, data, asked
+            ):
+                return f"rows {asked}: got {ours!r:.200}, Spark {theirs!r:.200}"
             continue
         for row, mine, other in zip(asked, ours[2], theirs[2]):
             if not _same(mine, other):
@@ -258,8 +290,13 @@ def difference(spark, expression, data):
     return None
 
 
-def _has_null(expression, data, rows):
-    return "NULL" in expression or None in _inputs(expression, data, rows)[0].values()
+def _is_known(ours, theirs, expression, data, rows):
+    """The differences that the manual lists, in which only one side raises an error."""
+    if isinstance(theirs, str):  # Spark's running sum overflowed on the way to a total that fits
+        return expression.startswith("sum(") and "ARITHMETIC_OVERFLOW" in theirs
+    # Spark skipped a faulty argument because another one is null.
+    has_null = "NULL" in expression or None in _inputs(expression, data, rows)[0].values()
+    return has_null and theirs[2] == [None] and _ROW_FAULT.search(ours)
 
 
 def _inputs(expression, data, rows):

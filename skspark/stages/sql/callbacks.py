@@ -1,4 +1,4 @@
-"""Python functions that DuckDB calls on Arrow arrays, where it has no function of Java's meaning."""
+"""Python functions that DuckDB calls on Arrow arrays, where its own differ from Java's."""
 
 import inspect
 import re

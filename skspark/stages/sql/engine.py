@@ -7,6 +7,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -18,7 +19,7 @@ from skspark.stages.sql.callbacks import Callback
 from skspark.stages.sql.compiler.plan import Plan
 from skspark.table.blocks import thread_count
 
-_SEALED = {
+_SEALED: dict[str, Any] = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -45,7 +46,7 @@ class _Source:
 
 class _Database:
     def __init__(self, threads: int) -> None:
-        self.connection = duckdb.connect(config={"threads": threads, **_SEALED})  # type: ignore[arg-type]
+        self.connection = duckdb.connect(config={"threads": threads, **_SEALED})
         self._registered: set[str] = set()
 
     def register(self, callback: Callback) -> None:
@@ -112,7 +113,8 @@ def _query(connection: duckdb.DuckDBPyConnection, plan: Plan, source: pa.Table) 
     try:
         if watchdog:
             watchdog.start()
-        return _collect(connection.sql(plan.sql).to_arrow_reader(_BATCH_ROWS), source)
+        with connection.sql(plan.sql).to_arrow_reader(_BATCH_ROWS) as reader:
+            return _collect(reader, source)
     except (duckdb.Error, OSError) as error:  # Arrow's reader passes errors on as OSError
         if "INTERRUPT" in str(error).upper() and watchdog and watchdog.finished.is_set():
             raise ValueError(

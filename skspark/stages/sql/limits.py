@@ -1,8 +1,10 @@
 """How large a statement, and its work, may be. The manual lists the same figures."""
 
 STATEMENT_CHARACTERS = 200_000
+NESTING = 100  # of brackets and CASE
 # Expressions and queries met while compiling; a WITH table counts each time it is used.
 COMPILE_STEPS = 100_000
+SCANS = 200  # of __THIS__, counted in the same way
 COMPILED_CHARACTERS = 5_000_000
 # What one function may add to its longest argument.
 TEXT_GROWTH = 1_000_000

@@ -71,7 +71,10 @@ class SQLTransformer(Stage):
     def _learn(self, table: Table, y: Any, fit: Any) -> Any:
         super()._learn(table, y, fit)
         if y is not None and self._statement_on(table).regroups:
-            table.regroup([], 0).kept_rows()
+            raise ValueError(
+                "the statement regroups or multiplies the rows, so they no longer match y. Run "
+                "it before the pipeline, and take y from its result."
+            )
 
     def _read_all(self, table: Table) -> list[Column]:
         return self._statement_on(table).schema()

@@ -1,6 +1,7 @@
 """A statement applied to a table: what is sent to DuckDB, and what is carried round it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from skspark.stages.preview import blank_column
 from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql import engine
 from skspark.stages.sql.compiler.parsing import parse
-from skspark.stages.sql.compiler.plan import plan_for
+from skspark.stages.sql.compiler.plan import Plan, plan_for
 from skspark.stages.sql.compiler.queries import keeps_rows
 from skspark.stages.sql.compiler.scope import Field
 from skspark.table import Column, Scalar, Table, Vector
@@ -40,12 +41,13 @@ class Statement:
         return self._plan.row is None
 
     def schema(self) -> list[Column]:
-        """The table's columns, with a blank for each that would have to be converted for this."""
+        """The table's columns, with a blank for each of a frame's that nothing has to convert."""
+        table = self._table
         return [
-            self._column(i)
-            if i in self._plan.reads or isinstance(entry, Column)
-            else blank_column(name)
-            for i, (name, entry) in enumerate(zip(self._table.names, self._table.entries))
+            blank_column(name)
+            if table.source.named and isinstance(entry, int) and i not in self._plan.reads
+            else self._column(i)
+            for i, (name, entry) in enumerate(zip(table.names, table.entries))
         ]
 
     def result(self) -> Table:
@@ -53,7 +55,7 @@ class Statement:
         arrays: list[pa.Array] = []
         if not plan.intact or any(output.source is None for output in plan.outputs):
             sent = {i: _for_duckdb(self._column(i), kind) for i, kind in plan.reads.items()}
-            arrays = engine.run(plan, sent, table.n_rows)
+            arrays = _run(plan, sent, table.n_rows)
         answer = dict(zip(plan.columns, arrays))
         kept = table if plan.intact else _kept(table, answer.get(plan.row or ""))
         loose = any(getattr(self._column(i), "loose", False) for i in plan.reads)
@@ -80,11 +82,22 @@ class Statement:
 
     def _column(self, position: int) -> Column:
         if position not in self._read:
-            column = _lists(self._table, position) or self._table.column(position)
+            column: Column | None = _lists(self._table, position)
+            column = self._table.column(position) if column is None else column
             if self._fitted and _type_of(column) == dt.NULL:
                 column = self._fitted.get(column.name, column)
             self._read[position] = column
         return self._read[position]
+
+
+def _run(plan: Plan, columns: dict[int, pa.Array], n_rows: int) -> list[pa.Array]:
+    try:
+        return engine.run(plan, columns, n_rows)
+    except ValueError:
+        if n_rows:
+            raise
+    # Pipelines pass no rows to learn the columns, which ``1 / count(*)`` must not prevent.
+    return engine.run(replace(plan, sql=f"{plan.sql} LIMIT 0"), columns, n_rows)
 
 
 def _lists(table: Table, position: int) -> Scalar | None:
@@ -122,12 +135,10 @@ def _for_duckdb(column: Any, kind: pa.DataType) -> pa.Array:
     array = column.arrow()
     if column.loose and dt.is_floating(kind):
         return pa.array(array.to_numpy(zero_copy_only=False), from_pandas=True)
-    if kind in (dt.TIMESTAMP, dt.DURATION):  # nanoseconds are dropped, as Spark drops them
-        array = (
-            pc.floor_temporal(array.cast(pa.timestamp(array.type.unit)), unit="microsecond")
-            if kind == dt.TIMESTAMP
-            else array
-        )
+    if kind == dt.TIMESTAMP:  # in UTC, and without nanoseconds, as Spark reads it
+        array = array.cast(pa.timestamp(array.type.unit))
+        array = pc.floor_temporal(array, unit="microsecond") if array.type.unit == "ns" else array
+    if kind == dt.DURATION:
         array = array.cast(kind, safe=False)
     try:
         return array.cast(dt.BIGINT if kind == dt.DURATION else kind)
@@ -153,11 +164,16 @@ def _from_duckdb(output: Field, array: pa.Array, loose: bool) -> Column:
 
 
 def _as_type(array: pa.Array, kind: pa.DataType) -> pa.Array:
-    if kind == dt.NULL:
-        return pa.nulls(len(array))
-    if kind == pa.list_(dt.NULL):  # DuckDB holds such elements as integers
-        return array.cast(pa.list_(dt.STRING))
-    return array.cast(kind)
+    """DuckDB has integers where there are only bare NULLs, and Arrow cannot cast those back."""
+
+    def castable(kind: pa.DataType) -> pa.DataType:
+        if dt.is_array(kind):
+            return pa.list_(castable(kind.value_type))
+        if dt.is_map(kind):
+            return pa.map_(kind.key_type, castable(kind.item_type))
+        return dt.STRING if kind == dt.NULL else kind
+
+    return pa.nulls(len(array)) if kind == dt.NULL else array.cast(castable(kind))
 
 
 def _kept(table: Table, rows: pa.Array | None) -> Table | None:

@@ -2,9 +2,10 @@
 
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ class Value:
     name: str = ""
     is_constant: bool = False
     constant: Any = None
+    is_input: bool = False
 
     def named(self, name: str) -> "Value":
         return replace(self, name=name)
@@ -104,6 +106,15 @@ def let(value: Value, body: Callable[[Value], Value]) -> Value:
     return body(value) if "(SELECT " in result.sql else _define(variable, value, result)
 
 
+def let_all(values: Sequence[Value], body: Callable[..., Value]) -> Value:
+    """As `let`, for several values."""
+    place = next((i for i, v in enumerate(values) if len(v.sql) > _LONGEST_REPEATED), None)
+    if place is None:
+        return body(*values)
+    before, after = values[:place], values[place + 1 :]
+    return let(values[place], lambda value: let_all(after, partial(body, *before, value)))
+
+
 def _variable_for(value: Value) -> Value:
     return replace(value, sql=f"let{zlib.crc32(value.sql.encode())}")
 
@@ -147,13 +158,17 @@ def only_after(first: Value, second: Value) -> Value:
     return guarded.named(second.name)
 
 
-def within_growth(result: Value, growth: Value, function: str) -> Value:
-    """`result`, unless it would be longer than its longest argument by too much."""
-    text = result.type == dt.STRING
+def within_growth(argument: Value, growth: Value, function: str, kind: pa.DataType) -> Value:
+    """`argument`, unless `function` would add too much to a text or array of `kind`.
+
+    The check sits in an argument because DuckDB works out a call on constants in advance, even
+    in a branch that is never taken.
+    """
+    text = kind == dt.STRING
     most, unit = (limits.TEXT_GROWTH, "characters") if text else (limits.ARRAY_GROWTH, "elements")
     refusal = failure(f"{function} may add at most {most:,} {unit} to a value")
     template = f"CASE WHEN {{0}} > {most} THEN {{1}} ELSE {{2}} END"
-    return fill(result.type, template, growth, refusal, result)
+    return fill(argument.type, template, growth, refusal, argument)
 
 
 def places(count: int, template: str = "{}", separator: str = ", ", start: int = 0) -> str:

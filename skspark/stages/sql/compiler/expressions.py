@@ -11,7 +11,7 @@ from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.casts import cast, unify
 from skspark.stages.sql.compiler import folds
 from skspark.stages.sql.compiler.literals import data_type, number
-from skspark.stages.sql.compiler.parsing import allow, apply, unsupported
+from skspark.stages.sql.compiler.parsing import allow, apply, unsupported, unwrapped
 from skspark.stages.sql.compiler.scope import Field, Scope
 from skspark.stages.sql.functions.intervals import interval_literal
 from skspark.stages.sql.functions.lambdas import Lambda
@@ -57,14 +57,13 @@ def _as_binary(node: Any) -> tuple[str, exp.Expr, exp.Expr] | None:
     if type(node) in _BINARY:
         return _BINARY[type(node)], node.this, node.expression
     if isinstance(node, exp.Anonymous) and node.name in _CHAINED and len(node.expressions) == 2:
-        return node.name, *node.expressions
+        return node.name, node.expressions[0], node.expressions[1]
     return None
 
 
 def find_column(node: exp.Expr, scope: Scope) -> Field | None:
     """The column that a node merely names, under the spelling that it has there."""
-    while isinstance(node, exp.Paren):
-        node = node.this
+    node = unwrapped(node)
     if not isinstance(node, exp.Column):
         return None
     if node.args.get("db") or node.is_star:
@@ -117,7 +116,7 @@ def _applied(name: str, scope: Scope, *nodes: exp.Expr) -> Value:
 def _unary(node: Any, scope: Scope) -> Value:
     if isinstance(node, exp.Neg) and isinstance(node.this, exp.Literal) and not node.this.is_string:
         return number(f"-{node.this.name}")
-    operand = node.this.unnest() if isinstance(node.this, exp.Paren) else node.this
+    operand = unwrapped(node.this)
     if isinstance(node, exp.Not) and isinstance(operand, exp.In) and operand.args.get("query"):
         return _in_subquery(operand, scope, negated=True)
     return _applied(_UNARY[type(node)], scope, node.this)
@@ -185,7 +184,7 @@ def _cast(node: Any, scope: Scope) -> Value:
 
 
 def _interval(node: Any, scope: Scope) -> Value:
-    """sqlglot reads ``INTERVAL 1 DAY 2 HOURS`` as a sum, and the parser makes no other such node."""
+    """sqlglot reads ``INTERVAL 1 DAY 2 HOURS`` as a sum, which + never is."""
     return interval_literal(" ".join(map(_interval_text, node.find_all(exp.Interval))))
 
 

@@ -13,7 +13,7 @@ from skspark.stages.sql.compiler.scope import Scope
 from skspark.stages.sql.functions.logic import condition, refuse_array_order
 from skspark.stages.sql.functions.rows import Rows
 from skspark.stages.sql.functions.table import FUNCTIONS, call, role_of
-from skspark.stages.sql.values import Value, literal
+from skspark.stages.sql.values import Value, can_fail, literal
 
 Compile = Callable[[exp.Expr, Scope], Value]
 
@@ -73,7 +73,7 @@ def compile_fold(node: Any, scope: Scope, compile: Compile) -> Value:
     counts_rows = name == "count" and len(nodes) == 1 and isinstance(nodes[0], exp.Star)
     arguments = [literal(1)] if counts_rows else [compile(argument, inner) for argument in nodes]
     rows = Rows(block.aggregate, lambda: Value(block.position, dt.BIGINT), distinct, ignore_nulls)
-    shown = ""
+    shown = " ignore nulls" * (ignore_nulls and name == "nth_value")
     if exp.Filter in wrappers:
         where = condition(compile(wrappers[exp.Filter].expression.this, inner), "FILTER")
         rows, shown = replace(rows, where=where), f" FILTER (WHERE {where.name})"
@@ -111,10 +111,15 @@ def _over(
     """The rows of a window, and the window as Spark writes it."""
     block = scope.block
     assert block is not None
-    parts = [compile(part, scope) for part in window.args.get("partition_by") or []]
+
+    def key(node: exp.Expr) -> Value:
+        value = compile(node, scope)  # DuckDB takes no key that can raise an error
+        return block.column(value) if can_fail(value) else value
+
+    parts = [key(part) for part in window.args.get("partition_by") or []]
     parts = [scope.compilation.comparable(part, "PARTITION BY") for part in parts]
     order = window.args["order"].expressions if window.args.get("order") else []
-    keys = [sort_key(compile(key.this, scope), key, scope) for key in order]
+    keys = [sort_key(key(item.this), item, scope) for item in order]
     spec = window.args.get("spec")
     if role_of(name) == "window" and not keys:
         raise ValueError(f"the window of {name} needs an ORDER BY")
@@ -201,5 +206,5 @@ def _distance(value: Value, kind: str, keys: list[Value]) -> str:
         if key in (dt.DATE, dt.TIMESTAMP) and value.type in (dt.DAYS, dt.DURATION):
             return f"to_microseconds({cast(value, dt.DURATION).sql})"
     raise ValueError(
-        f"{value.label} cannot bound this {kind} frame; it needs a literal that suits one ORDER BY key"
+        f"{value.label} cannot bound this {kind} frame; use a literal that suits one ORDER BY key"
     )

@@ -1,7 +1,9 @@
 """sqlglot's Spark parser, set to keep what was written and to read operators as Spark does."""
 
 import re
+import sys
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from sqlglot import exp
@@ -18,6 +20,12 @@ _OPERATOR_TOKENS = {
     TokenType.PIPE, TokenType.CARET, TokenType.AMP, TokenType.LT, TokenType.GT,
     TokenType.PLUS, TokenType.DASH, TokenType.DPIPE,
 }  # fmt: skip
+_NESTING = {
+    TokenType.L_PAREN: 1, TokenType.L_BRACKET: 1, TokenType.CASE: 1,
+    TokenType.R_PAREN: -1, TokenType.R_BRACKET: -1, TokenType.END: -1,
+}  # fmt: skip
+_LEVELS_THAT_FIT = 25
+TOO_DEEP = f"the statement nests over {limits.NESTING} levels deep; split it over several stages"
 _TRIM_SIDES = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
 
 
@@ -118,8 +126,11 @@ def parse(statement: str) -> exp.Expr:
             raise ValueError("the statement must be a query, such as SELECT * FROM __THIS__")
         if any(token.token_type == TokenType.SEMICOLON for token in tokens):
             raise ValueError("the statement must be a single query")
+        _make_room_for_nesting(tokens)
         (query,) = _Parser(dialect=dialect).parse(tokens, statement)
     except ParseError as error:
+        if isinstance(error.__context__, RecursionError):
+            raise ValueError(TOO_DEEP) from None
         place = error.errors[0] if error.errors else {}
         near = f"{place.get('start_context', '')[-30:]}{place.get('highlight', '')}"
         raise ValueError(f"the statement has a syntax error at the end of {near!r}") from None
@@ -129,6 +140,15 @@ def parse(statement: str) -> exp.Expr:
         ) from None
     assert query is not None
     return query
+
+
+def _make_room_for_nesting(tokens: list[Token]) -> None:
+    """sqlglot takes some twenty frames a level, and Python's default allows about forty levels."""
+    depth = max(accumulate(_NESTING.get(token.token_type, 0) for token in tokens))
+    if depth > limits.NESTING:
+        raise ValueError(TOO_DEEP)
+    if depth > _LEVELS_THAT_FIT:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 1_000 + 40 * depth))
 
 
 def _rejoined(tokens: list[Token], statement: str) -> list[Token]:
@@ -147,6 +167,13 @@ def _rejoined(tokens: list[Token], statement: str) -> list[Token]:
         else:
             kept.append(token)
     return kept
+
+
+def unwrapped(node: exp.Expr) -> Any:
+    """What is inside any parentheses."""
+    while isinstance(node, exp.Paren):
+        node = node.this
+    return node
 
 
 def unsupported(node: Any, what: str = "") -> ValueError:

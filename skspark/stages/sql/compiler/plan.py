@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.callbacks import Callback, callbacks_in
-from skspark.stages.sql.compiler.parsing import parse
+from skspark.stages.sql.compiler.parsing import TOO_DEEP, parse
 from skspark.stages.sql.compiler.queries import compile_query
 from skspark.stages.sql.compiler.scope import Compilation, Field, Scope
 
@@ -17,7 +17,7 @@ _PLANS_PER_STATEMENT = 16
 
 @dataclass(frozen=True)
 class Plan:
-    """One DuckDB query over ``source``, which has ``row`` and a ``c<position>`` for each of `reads`.
+    """One DuckDB query over ``source``, which has ``row``, and ``c0`` and so on for `reads`.
 
     Attributes
     ----------
@@ -49,9 +49,7 @@ def plan_for(statement: str, names: tuple[str, ...], type_of: Callable[[int], pa
     try:
         plan = _compile(statement, names, type_of)
     except RecursionError:
-        raise ValueError(
-            "the statement is nested too deeply; split it over several stages"
-        ) from None
+        raise ValueError(TOO_DEEP) from None
     plans[:] = [plan, *plans[: _PLANS_PER_STATEMENT - 1]]
     return plan
 
@@ -75,9 +73,8 @@ def _compile(statement: str, names: tuple[str, ...], type_of: Callable[[int], pa
     scans = []
     for row in compilation.scans:
         read = "".join(f", c{i} AS {row}_{i}" for i in compilation.reads)
-        scans.append(
-            f"scan_{row} AS NOT MATERIALIZED (SELECT row AS {row}, row AS {row}_position{read} FROM source)"
-        )
+        scan = f"SELECT row AS {row}, row AS {row}_position{read} FROM source"
+        scans.append(f"scan_{row} AS NOT MATERIALIZED ({scan})")
     sql = (
         f"WITH {', '.join(scans)} " * bool(scans)
         + f"SELECT {', '.join(columns)} FROM {relation.sql}"

@@ -11,7 +11,7 @@ from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.compiler import sources
 from skspark.stages.sql.compiler.expressions import compile_expression, find_column
 from skspark.stages.sql.compiler.folds import is_group_aggregate, sort_key
-from skspark.stages.sql.compiler.parsing import allow, parse, unsupported
+from skspark.stages.sql.compiler.parsing import allow, parse, unsupported, unwrapped
 from skspark.stages.sql.compiler.scope import Block, Compilation, Field, Relation, Scope, match
 from skspark.stages.sql.functions.logic import CASTS, condition
 from skspark.stages.sql.functions.table import coerce
@@ -55,7 +55,8 @@ def _with_tables(node: Any, scope: Scope) -> Scope:
     allow(clause, "expressions")
     for table in clause.expressions:
         allow(table, "this", "alias")
-        tables = {**scope.tables, table.alias.lower(): partial(_with_table, table, scope)}
+        tables = dict(scope.tables)
+        tables[table.alias.lower()] = partial(_with_table, table, scope)
         scope = replace(scope, tables=tables)
     return scope
 
@@ -151,13 +152,11 @@ def _computed(node: Any, scope: Scope, aliased: bool) -> Field:
     assert scope.block is not None
     value = compile_expression(node, scope)
     sql = scope.block.column(value).sql
-    while isinstance(node, exp.Paren):
-        node = node.this
-    inner = node
-    while isinstance(inner, exp.Paren | exp.TryCast) or (
-        isinstance(inner, exp.Anonymous) and inner.name.lower() in CASTS
-    ):
-        inner = inner.expressions[0] if isinstance(inner, exp.Anonymous) else inner.this
+    node = inner = unwrapped(node)
+    if isinstance(node, exp.TryCast):
+        inner = unwrapped(node.this)
+    elif isinstance(node, exp.Anonymous) and node.name.lower() in CASTS:
+        inner = unwrapped(node.expressions[0])
     if isinstance(inner, exp.Column):
         return Field(inner.name, sql, value.type, auto_named=False)
     written_out = type(node) is exp.Cast or (
@@ -186,12 +185,12 @@ def _group_keys(node: Any, scope: Scope) -> list[Value]:
         return []
     allow(group, "expressions", "all")
     items = [item.unalias() for item in node.expressions]
-    keys = (
-        [item for item in items if not any(map(is_group_aggregate, item.walk()))]
-        if group.args.get("all")
-        else []
-    )
-    keys += [_by_number(key, items, "GROUP BY") or key for key in group.expressions]
+    by_list = group.args.get("all") or any(key.is_int for key in group.expressions)
+    if by_list and any(item.is_star for item in items):
+        raise unsupported(group, "GROUP BY a position or ALL, after SELECT *,")
+    keys = [_by_number(key, items, "GROUP BY") or key for key in group.expressions]
+    if group.args.get("all"):
+        keys = [item for item in items if not any(map(is_group_aggregate, item.walk()))]
     scope = _aliases(node, scope, lambda column: True)
     return [scope.compilation.comparable(compile_expression(k, scope), "GROUP BY") for k in keys]
 

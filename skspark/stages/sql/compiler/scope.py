@@ -94,7 +94,8 @@ class Compilation:
 
     def step(self, size: int = 0) -> None:
         self._steps += 1
-        if self._steps > limits.COMPILE_STEPS or size > limits.COMPILED_CHARACTERS:
+        too_many = self._steps > limits.COMPILE_STEPS or len(self.scans) > limits.SCANS
+        if too_many or size > limits.COMPILED_CHARACTERS:
             raise ValueError("the statement is too complex; split it over several stages")
 
     def read(self, column: Field) -> Value:
@@ -102,7 +103,7 @@ class Compilation:
             return Value(column.sql, column.type, column.name)
         if column.source not in self.reads:
             self.reads[column.source] = self._type_of(column.source)
-        return Value(column.sql, self.reads[column.source], column.name)
+        return Value(column.sql, self.reads[column.source], column.name, is_input=True)
 
     def comparable(self, value: Value, user: str) -> Value:
         if not dt.is_orderable(value.type):

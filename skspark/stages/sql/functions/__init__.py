@@ -5,6 +5,7 @@ from skspark.stages.sql.functions import (  # noqa: F401
     arithmetic,
     arrays,
     dates,
+    formatting,
     hashes,
     lambdas,
     logic,

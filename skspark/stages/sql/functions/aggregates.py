@@ -100,6 +100,13 @@ def _corr(rows: Rows, x: Value, y: Value) -> Value:
     return fill(dt.DOUBLE, template, count, correlation, *spreads)
 
 
+@aggregate("regr_slope", "double double")
+def _regr_slope(rows: Rows, y: Value, x: Value) -> Value:
+    covariance = rows.fold(dt.DOUBLE, "covar_pop({0}, {1})", y, x)
+    variance = rows.fold(dt.DOUBLE, "var_pop({0})", x, only=y)
+    return fill(dt.DOUBLE, "{0} / nullif({1}, 0)", covariance, variance)
+
+
 def _at_end(end: str, rows: Rows, value: Value, ignore_nulls: Value) -> Value:
     only = value if ignore_nulls.constant or rows.ignore_nulls else None
     return rows.fold(value.type, f"arg_{end}_null({{0}}, {{1}})", value, rows.position(), only=only)
@@ -135,7 +142,8 @@ def _moment(power: int, offset: int, rows: Rows, value: Value) -> Value:
 
         ratio = f"{total(power)} / pow({total(2)}, {power / 2}) - {offset}"
         varies = "list_min({0}) <> list_max({0}) OR NOT isfinite(mean)"
-        template = f"list_transform([list_avg({{0}})], lambda mean: CASE WHEN {varies} THEN {ratio} END)[1]"
+        body = f"CASE WHEN {varies} THEN {ratio} END"
+        template = f"list_transform([list_avg({{0}})], lambda mean: {body})[1]"
         return fill(dt.DOUBLE, template, items)
 
     return rows.summarise(value, standardised)

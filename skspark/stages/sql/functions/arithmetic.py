@@ -20,16 +20,18 @@ def operands(a: Value, b: Value) -> list[Value]:
     return unify(a, b)
 
 
-def _numbers(operator: str, a: Value, b: Value) -> list[Value]:
+def _numbers(operator: str, strict: bool, a: Value, b: Value) -> list[Value]:
     if a.type == b.type == dt.STRING:
         raise ValueError(f"{a.label} {operator} {b.label} has two strings; CAST one, or use concat")
+    if not strict and dt.STRING in (a.type, b.type):
+        a, b = (cast(value, dt.common_type([a.type, b.type]), strict=False) for value in (a, b))
     return [coerce(value, "number", operator) for value in operands(a, b)]
 
 
 def _combine(operator: str, strict: bool, a: Value, b: Value) -> Value:
     if operator != "*" and intervals.is_temporal(a, b):
         return intervals.add(a, b) if operator == "+" else intervals.subtract(a, b)
-    a, b = _numbers(operator, a, b)
+    a, b = _numbers(operator, strict, a, b)
     b = only_after(a, b)
     if dt.is_decimal(a.type):
         return decimals.calculate(operator, a, b, strict)
@@ -46,7 +48,7 @@ for _operator, _lenient in {"+": "try_add", "-": "try_subtract", "*": "try_multi
 
 
 def _quotient(operator: str, strict: bool, a: Value, b: Value) -> Value:
-    a, b = _numbers(operator, a, b)
+    a, b = _numbers(operator, strict, a, b)
     if operator == "/" and not dt.is_decimal(a.type):
         a, b = cast(a, dt.DOUBLE), cast(b, dt.DOUBLE)
     if operator == "div" and dt.is_floating(a.type):
@@ -56,7 +58,7 @@ def _quotient(operator: str, strict: bool, a: Value, b: Value) -> Value:
     a = only_after(b, a)
     if not strict:
         return _by_nonzero(operator, strict, a, fill(b.type, "nullif({0}, 0)", b))
-    zero = failure(f"division by zero; use try_divide, or nullif({b.label}, 0)")
+    zero = failure(f"division by zero, because {b.label} is 0; try_divide gives null")
     template = "CASE WHEN {1} <> 0 THEN {1} WHEN {1} = 0 AND {0} IS NOT NULL THEN {2} END"
     return let(a, lambda a: _by_nonzero(operator, strict, a, fill(b.type, template, a, b, zero)))
 

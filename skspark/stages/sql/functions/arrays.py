@@ -15,6 +15,7 @@ from skspark.stages.sql.values import (
     failure,
     fill,
     let,
+    let_all,
     literal,
     places,
     typed,
@@ -27,7 +28,13 @@ _DISTINCT = "list_filter({0}, lambda item, place: list_position({0}, item) = pla
 
 define("array_size", "array", dt.INT, "len({0})")
 define("array_compact", "array", None, _PRESENT)
-define("array_distinct", "array", None, _DISTINCT)
+
+
+@function("array_distinct", "array")
+def _array_distinct(array: Value) -> Value:
+    if dt.is_floating(array.type.value_type):  # there is one zero, and it is positive
+        array = fill(array.type, "list_transform({0}, lambda item: item + 0)", array)
+    return fill(array.type, _DISTINCT, array)
 
 
 @function("array", "any*")
@@ -131,7 +138,7 @@ _set_operation("array_except", "list_filter({0}, lambda item: list_position({1},
 @function("arrays_overlap", "array array")
 def _arrays_overlap(*arrays: Value) -> Value:
     template = (
-        "CASE WHEN list_count(list_filter({0}, lambda item: list_contains({1}, item))) > 0 THEN true "
+        "CASE WHEN len(list_filter({0}, lambda item: list_contains({1}, item))) > 0 THEN true "
         "WHEN len({0}) = 0 OR len({1}) = 0 THEN false "
         "WHEN list_count({0}) + list_count({1}) = len({0}) + len({1}) THEN false END"
     )
@@ -205,33 +212,44 @@ def _flatten(arrays: Value) -> Value:
         template = "CASE WHEN list_count({0}) = len({0}) THEN flatten({0}) END"
         sizes = "list_transform({0}, lambda item: len(item))"
         growth = fill(dt.BIGINT, f"list_sum({sizes}) - list_max({sizes})", arrays)
-        return within_growth(fill(arrays.type.value_type, template, arrays), growth, "flatten")
+        kind = arrays.type.value_type
+        return fill(kind, template, within_growth(arrays, growth, "flatten", kind))
 
     return let(arrays, flat)
 
 
 @function("array_repeat", "any int")
-def _array_repeat(item: Value, count: Value) -> Value:
-    template = "list_transform(range({1}), lambda item: {0})"
-    return within_growth(typed(pa.list_(item.type), template, item, count), count, "array_repeat")
+def _array_repeat(*arguments: Value) -> Value:
+    def checked(item: Value, count: Value) -> Value:
+        kind = pa.list_(item.type)
+        sized = dt.is_array(item.type) or item.type == dt.STRING
+        growth = fill(dt.BIGINT, "greatest(len({0}), 1) * {1}", item, count) if sized else count
+        count = within_growth(count, growth, "array_repeat", kind)
+        return typed(kind, "list_transform(range({1}), lambda item: {0})", item, count)
+
+    return let_all(arguments, checked)
 
 
 @function("sequence", "any any")
 @function("sequence", "any any any")
 def _sequence(start: Value, stop: Value, step: Value | None = None) -> Value:
     if start.type == stop.type == dt.DATE and (step is None or step.type == dt.DAYS):
-        days = [call("unix_date", date) for date in (start, stop)]
-        numbers = _sequence(*days, step and typed(dt.INT, "{0} // 86400", step))
+        first, last = call("unix_date", start), call("unix_date", stop)
+        numbers = _sequence(first, last, step and typed(dt.INT, "{0} // 86400", step))
         template = "list_transform({0}, lambda item: DATE '1970-01-01' + item)"
         return fill(pa.list_(dt.DATE), template, numbers)
     given = [coerce(v, "integer", "sequence") for v in unify(start, stop, step or literal(None))]
-    if step is None:
-        given[2] = fill(dt.INT, "CASE WHEN {0} <= {1} THEN 1 ELSE -1 END", *given[:2])
+    return let_all(given[:2] if step is None else given, _count_from)
+
+
+def _count_from(start: Value, stop: Value, step: Value | None = None) -> Value:
+    kind = pa.list_(start.type)
+    step = step or fill(dt.INT, "CASE WHEN {0} <= {1} THEN 1 ELSE -1 END", start, stop)
+    count = fill(dt.DOUBLE, "(CAST({1} AS DOUBLE) - {0}) / nullif({2}, 0)", start, stop, step)
     template = (
         "CASE WHEN {0} = {1} THEN [{0}] WHEN sign({2}) = sign(CAST({1} AS HUGEINT) - {0}) "
-        "THEN generate_series({0}, {1}, {2}) ELSE {3} END"
+        "THEN generate_series({0}, {3}, {2}) ELSE {4} END"
     )
+    checked = within_growth(stop, count, "sequence", kind)
     backwards = failure("the step of sequence does not lead from its start to its stop")
-    result = typed(pa.list_(given[0].type), unless_null(3, template), *given, backwards)
-    count = fill(dt.DOUBLE, "(CAST({1} AS DOUBLE) - {0}) / nullif({2}, 0)", *given)
-    return within_growth(result, count, "sequence")
+    return typed(kind, unless_null(3, template), start, stop, step, checked, backwards)

@@ -16,6 +16,7 @@ from skspark.stages.sql.time_text import time_zone
 from skspark.stages.sql.values import Value, failure, fill, literal, or_fail, typed, unless_null
 
 _USUAL_PATTERN = "yyyy-MM-dd HH:mm:ss"
+_LENIENT = "try_to_timestamp gives null"
 _NOW = "make_timestamp(epoch_us(now()))"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -198,7 +199,7 @@ def _parse(kind: pa.DataType, strict: bool, value: Value, pattern: Value | None 
         coerce(value, "string", "a date pattern"),
         partial(date_patterns.read, pattern=pattern.constant),
     )
-    message = f"{text.label} does not follow {pattern.constant!r} (try_to_timestamp gives null); the value is "
+    message = f"cannot read {text.label} as {pattern.constant!r} ({_LENIENT}); the value is "
     return cast(or_fail(read, text, message) if strict else read(text), kind)
 
 

@@ -10,7 +10,7 @@ from skspark.stages.sql.rounding import EXACT, round_decimal
 from skspark.stages.sql.values import Value, failure, fill, let, literal, typed
 
 _LEAST_SCALE = 6
-_IN_64_BITS = 18  # digits
+
 _OPERATIONS = {
     "+": EXACT.add,
     "-": EXACT.subtract,
@@ -38,23 +38,18 @@ def calculate(
     if kind is None:
         kind = _fitted(precision, scale)
     if operator == "/":
-        if (
-            a.type.precision + kind.scale + b.type.scale
-            < dt.MAX_PRECISION - 1
-            > b.type.precision + b.type.scale
-        ):
+        dividend = a.type.precision + kind.scale + b.type.scale + 1
+        if max(dividend, b.type.precision + b.type.scale) < dt.MAX_PRECISION - 1:
             return _divide(a, b, kind)
     elif operator == "*":
         if precision <= dt.MAX_PRECISION:
             # DuckDB multiplies in 64 bits unless a factor is wider than that.
-            room = max(a.type.precision, _IN_64_BITS + 1) if precision > _IN_64_BITS else precision
-            wide = typed(pa.decimal128(room, a.type.scale), "{0}", a)
-            return typed(kind, "{0} * {1}", wide, b)
+            return typed(kind, "{0} * {1}", _widened(a, precision, a.type.scale), b)
     elif operator != "div":
         room = max(dt.whole_digits(a.type), dt.whole_digits(b.type)) + scale + 1
         if room <= dt.MAX_PRECISION:
-            wide = [typed(pa.decimal128(room, scale), "{0}", value) for value in (a, b)]  # type: ignore[assignment]
-            return typed(kind, f"{{0}} {operator} {{1}}", *wide)  # type: ignore[misc]
+            alike = _widened(a, room, scale), _widened(b, room, scale)
+            return typed(kind, f"{{0}} {operator} {{1}}", *alike)
     texts = [typed(dt.STRING, "{0}", value) for value in (a, b)]
     exact = in_python(dt.STRING, _calculate, texts, literal(operator), literal(kind.scale))
     return from_digits(exact, kind, strict)
@@ -68,6 +63,10 @@ def from_digits(digits: Value, kind: pa.DataType, strict: bool = True) -> Value:
     overflow = failure(f"a result overflows the type {dt.spark_name(kind)}; CAST to DOUBLE first")
     template = f"coalesce({attempt}, CASE WHEN {{0}} IS NOT NULL THEN {{1}} END)"
     return fill(kind, template, digits, overflow)
+
+
+def _widened(value: Value, precision: int, scale: int) -> Value:
+    return typed(pa.decimal128(precision, scale), "{0}", value)
 
 
 def _exact_shape(operator: str, a: pa.DataType, b: pa.DataType) -> tuple[int, int]:
@@ -92,8 +91,9 @@ def _divide(a: Value, b: Value, kind: pa.DataType) -> Value:
     """Long division in 128-bit integers, to one more digit than is kept."""
 
     def shifted(value: Value, digits: int) -> Value:
-        unscaled = f"CAST(CAST({{0}} AS DECIMAL(38,{value.type.scale})) * {10**value.type.scale} AS HUGEINT)"
-        return fill(dt.BIGINT, f"{unscaled} * {10 ** (digits - value.type.scale)}", value)
+        scale = value.type.scale
+        unscaled = f"CAST(CAST({{0}} AS DECIMAL(38,{scale})) * {10**scale} AS HUGEINT)"
+        return fill(dt.BIGINT, f"{unscaled} * {10 ** (digits - scale)}", value)
 
     def rounded(quotient: Value) -> Value:
         unit = literal(Decimal((0, (1,), -kind.scale)))

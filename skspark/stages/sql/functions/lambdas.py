@@ -106,5 +106,5 @@ def _aggregate_and_finish(array: Value, start: Value, merge: Lambda, finish: Lam
     merged = _aggregate(array, start, merge)
     total = Value(f"{finish.prefix}total", merged.type)
     body = finish.apply(total)
-    template = f"CASE WHEN {{0}} IS NOT NULL THEN list_transform([{{1}}], lambda {total.sql}: {{2}})[1] END"
+    template = unless_null(1, f"list_transform([{{1}}], lambda {total.sql}: {{2}})[1]")
     return fill(body.type, template, array, merged, body)

@@ -13,12 +13,13 @@ from skspark.stages.sql.casts import cast
 from skspark.stages.sql.functions.decimals import from_digits
 from skspark.stages.sql.functions.table import define, function
 from skspark.stages.sql.rounding import round_decimal, round_floats
-from skspark.stages.sql.values import NAN, Value, fill, literal, typed
+from skspark.stages.sql.values import NAN, Value, fill, literal, or_fail, typed
 
 _CAPITALS = "{NAME}({args})"
 _MOST_DIGITS = 400  # past any double's, on either side of the point
 
-for _name in "sqrt cbrt exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split():
+_CIRCULAR = ("sin", "cos", "tan", "asin", "acos", "atan")
+for _name in ("sqrt", "cbrt", "exp", *_CIRCULAR, *(f"{name}h" for name in _CIRCULAR)):
     define(_name, "double", dt.DOUBLE, f"{_name}({{0}})", shown=_CAPITALS)
 for _name, _template in {
     "cot": "1 / tan({0})",
@@ -126,8 +127,9 @@ def _to_whole(direction: str, number: Value) -> Value:
         return typed(whole, f"{direction}({{0}})", number)
     if dt.is_integral(kind):
         return cast(number, dt.BIGINT)
-    whole = fill(dt.DOUBLE, f"CASE WHEN isnan({{0}}) THEN 0 ELSE {direction}({{0}}) END", number)
-    return cast(typed(dt.DOUBLE, "{0}", whole).named(number.name), dt.BIGINT)
+    template = f"CASE WHEN isnan({{0}}) THEN 0 ELSE TRY_CAST({direction}({{0}}) AS BIGINT) END"
+    message = f"{number.label} is too large to round to a BIGINT; the value is "
+    return or_fail(partial(fill, dt.BIGINT, template), cast(number, dt.DOUBLE), message)
 
 
 function("floor", "number", shown=_CAPITALS)(partial(_to_whole, "floor"))

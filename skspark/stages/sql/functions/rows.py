@@ -1,12 +1,12 @@
 """What an aggregate or window function sees of the rows that it works on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from skspark.stages.sql import datatypes as dt
-from skspark.stages.sql.values import Value, fill, typed
+from skspark.stages.sql.values import Value, can_fail, fill, typed
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,20 @@ class Rows:
     ) -> Value:
         """One of DuckDB's aggregates, over the rows for which `only` is not null."""
         template = template.replace("(", "(DISTINCT ", 1) if self.distinct else template
+        values = tuple(map(self._if_kept, values))
+        only = only and self._if_kept(only)
         tests = [self.where.sql] if self.where else []
         tests += [f"{only.sql} IS NOT NULL"] if only else []
         sql = template.format(*(value.sql for value in values))
         sql += f" FILTER (WHERE {' AND '.join(tests)})" if tests else ""
         sql += f" OVER ({self.over})" if self.over else ""
         return self.hoist(typed(kind, "{0}", Value(sql, kind)))
+
+    def _if_kept(self, value: Value) -> Value:
+        """DuckDB would work an argument out even for the rows that FILTER rejects."""
+        if self.where is None or not can_fail(value):
+            return value
+        return fill(value.type, "CASE WHEN {0} THEN {1} END", self.where, value)
 
     def step(self, kind: pa.DataType, template: str, *values: Value) -> Value:
         """One of DuckDB's window functions that count rows one by one."""
@@ -55,7 +63,7 @@ class Rows:
 
     def listed(self, value: Value) -> Value:
         """The values that are not null, in order."""
-        plain = Rows(**{**vars(self), "distinct": False})
+        plain = replace(self, distinct=False)
         items = plain.fold(
             pa.list_(value.type), "list({0} ORDER BY {1})", value, self.position(), only=value
         )

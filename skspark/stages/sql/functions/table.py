@@ -105,12 +105,18 @@ def role_of(name: str) -> str:
     return FUNCTIONS[name][0].role
 
 
+def find(name: str, count: int) -> Function:
+    """The form of a function that takes so many arguments."""
+    for entry in FUNCTIONS[name]:
+        if entry.takes(count):
+            return entry
+    forms = " or ".join(f"({', '.join(entry.parameters)})" for entry in FUNCTIONS[name])
+    forms = forms.replace("!", "").replace("*", " ...")
+    raise ValueError(f"{name} takes {forms}, not {count} arguments")
+
+
 def call(name: str, *arguments: Any, rows: Any = None) -> Value:
-    entry = next((entry for entry in FUNCTIONS[name] if entry.takes(len(arguments))), None)
-    if entry is None:
-        forms = " or ".join(f"({', '.join(e.parameters)})" for e in FUNCTIONS[name])
-        forms = forms.replace("!", "").replace("*", " ...")
-        raise ValueError(f"{name} takes {forms}, not {len(arguments)} arguments")
+    entry = find(name, len(arguments))
     missing = len(entry.parameters) - entry.variadic - len(arguments)
     arguments += entry.defaults[-missing:] if missing > 0 else ()
     wanted = [*entry.parameters, *entry.parameters[-1:] * len(arguments)]

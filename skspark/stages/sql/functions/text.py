@@ -1,25 +1,24 @@
 """Functions of text. Positions count code points, from 1."""
 
 import urllib.parse
-from decimal import Decimal
 from functools import partial
 
 import pyarrow as pa
 
 from skspark.jvm.casing import lower_case
 from skspark.stages.sql import datatypes as dt
+from skspark.stages.sql import limits
 from skspark.stages.sql.callbacks import in_python, per_distinct
 from skspark.stages.sql.casts import cast, unify
 from skspark.stages.sql.functions.table import coerce, define, function
-from skspark.stages.sql.rounding import round_decimal
 from skspark.stages.sql.values import (
     Value,
     failure,
     fill,
     let,
+    let_all,
     literal,
     places,
-    typed,
     unless_null,
     within_growth,
 )
@@ -157,17 +156,18 @@ def _reverse(value: Value) -> Value:
 
 def joined(template: str, parts: list[Value], name: str) -> Value:
     """Texts or arrays put end to end, within the limit on growth."""
-    result = fill(parts[0].type, template, *parts)
-    varying = [part for part in parts if not part.is_constant]
-    if len(varying) < 2:
-        return result
-    size = "strlen({})" if result.type == dt.STRING else "len({})"
-    sizes = f"[{places(len(varying), size)}]"
-    growth = let(
-        fill(dt.BIGINT, sizes, *varying),
-        lambda v: fill(dt.BIGINT, "list_sum({0}) - list_max({0})", v),
-    )
-    return within_growth(result, growth, name)
+    kind = parts[0].type
+
+    def checked(*parts: Value) -> Value:
+        size = "coalesce(strlen({}), 0)" if kind == dt.STRING else "coalesce(len({}), 0)"
+        total, longest = places(len(parts), size, " + "), f"greatest({places(len(parts), size)})"
+        growth = fill(dt.BIGINT, f"{total} - {longest}", *parts)
+        return fill(kind, template, *parts[:-1], within_growth(parts[-1], growth, name, kind))
+
+    # Only what was computed can be doubled again and again.
+    if sum(not (part.is_constant or part.is_input) for part in parts) < 2:
+        return fill(kind, template, *parts)
+    return let_all(parts, checked)
 
 
 @function("concat", "any*")
@@ -183,10 +183,16 @@ def separated(texts: Value, separator: Value) -> Value:
     """The texts of an array that are not null, as one; null if there are none."""
     if separator.is_constant and len(separator.constant or "") == 1:
         return fill(dt.STRING, "list_aggregate({0}, 'string_agg', {1})", texts, separator)
-    prefixed = "list_aggregate(list_transform({0}, lambda item: {1} || item), 'string_agg', '')"
-    result = fill(dt.STRING, f"substring({prefixed}, length({{1}}) + 1)", texts, separator)
-    growth = fill(dt.BIGINT, "(len({0}) - 1) * (strlen({1}) - 1)", texts, separator)
-    return within_growth(result, growth, "a separator")
+
+    def checked(texts: Value, separator: Value) -> Value:
+        growth = fill(dt.BIGINT, "(len({0}) - 1) * (strlen({1}) - 1)", texts, separator)
+        prefixed = "list_transform({0}, lambda item: {1} || item)"
+        template = f"substring(list_aggregate({prefixed}, 'string_agg', ''), length({{1}}) + 1)"
+        return fill(
+            dt.STRING, template, within_growth(texts, growth, "a separator", dt.STRING), separator
+        )
+
+    return let_all([texts, separator], checked)
 
 
 @function("concat_ws", "string any*")
@@ -202,25 +208,27 @@ def _concat_ws(separator: Value, *parts: Value) -> Value:
 
 @function("replace", "string string string", defaults=[""])
 def _replace(text: Value, old: Value, new: Value) -> Value:
-    def replaced(text: Value) -> Value:
-        result = fill(dt.STRING, "replace({0}, {1}, {2})", text, old, new)
-        template = "(strlen({0}) - strlen(replace({0}, {1}, ''))) // strlen({1}) * (strlen({2}) - strlen({1}))"
-        growth = fill(dt.BIGINT, f"CASE WHEN {{1}} <> '' THEN {template} END", text, old, new)
-        return within_growth(result, growth, "replace")
-
-    if (
-        isinstance(old.constant, str)
-        and isinstance(new.constant, str)
-        and len(new.constant) <= len(old.constant)
-    ):
+    def checked(text: Value, old: Value, new: Value) -> Value:
+        count = "(strlen({0}) - strlen(replace({0}, {1}, ''))) // nullif(strlen({1}), 0)"
+        most = "strlen({0}) * strlen({2})"  # spares nearly every row the count
+        growth = f"{count} * (strlen({{2}}) - strlen({{1}}))"
+        template = f"CASE WHEN {most} > {limits.TEXT_GROWTH} THEN {growth} END"
+        text = within_growth(text, fill(dt.BIGINT, template, text, old, new), "replace", dt.STRING)
         return fill(dt.STRING, "replace({0}, {1}, {2})", text, old, new)
-    return let(text, replaced)
+
+    if new.is_constant and len(new.constant or "") <= len(old.constant or "."):
+        return fill(dt.STRING, "replace({0}, {1}, {2})", text, old, new)
+    return let_all([text, old, new], checked)
 
 
 @function("repeat", "string int")
-def _repeat(text: Value, count: Value) -> Value:
-    growth = fill(dt.BIGINT, "strlen({0}) * (CAST({1} AS BIGINT) - 1)", text, count)
-    return within_growth(fill(dt.STRING, "repeat({0}, {1})", text, count), growth, "repeat")
+def _repeat(*arguments: Value) -> Value:
+    def checked(text: Value, count: Value) -> Value:
+        growth = fill(dt.BIGINT, "strlen({0}) * (CAST({1} AS BIGINT) - 1)", text, count)
+        count = within_growth(count, growth, "repeat", dt.STRING)
+        return fill(dt.STRING, "repeat({0}, {1})", text, count)
+
+    return let_all(arguments, checked)
 
 
 function("space", "int")(partial(_repeat, literal(" ")))
@@ -235,28 +243,9 @@ def _pad(side: str, text: Value, length: Value, padding: Value) -> Value:
         template = f"{side}({{0}}, {{1}}, {{2}})"
     else:
         template = unless_null(3, template)
-    return within_growth(fill(dt.STRING, template, text, length, padding), length, side)
+    length = let(length, lambda length: within_growth(length, length, side, dt.STRING))
+    return fill(dt.STRING, template, text, length, padding)
 
 
 for _side in ("lpad", "rpad"):
     function(_side, "string int string", defaults=[" "])(partial(_pad, _side))
-
-
-@function("format_number", "number int!")
-def _format_number(number: Value, digits: Value) -> Value:
-    if not 0 <= digits.constant <= dt.MAX_PRECISION:
-        raise ValueError(f"format_number supports 0 to {dt.MAX_PRECISION} decimal places")
-    exact = (
-        cast(number, dt.DOUBLE) if dt.is_floating(number.type) else typed(dt.STRING, "{0}", number)
-    )
-    return in_python(dt.STRING, _with_commas, [exact], digits)
-
-
-@per_distinct
-def _with_commas(number: float | str, digits: int) -> str:
-    printed = Decimal(str(number))
-    if not printed.is_finite():
-        return str(printed).replace("Infinity", "∞")
-    # The printed digits are rounded, except that the exact value settles what looks like a tie.
-    exact = Decimal(number) if int(printed.as_tuple().exponent) == -digits - 1 else printed
-    return f"{round_decimal(exact, digits, half_even=True):,f}"
