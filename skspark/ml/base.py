@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skspark.ml.param import ParamMap, Params
+from skspark.ml.util import MLReadable, MLWritable
 
 
-class Transformer(Params):
+class Transformer(Params, MLReadable, MLWritable):
     """Turns a frame into another. A subclass of your own defines ``_transform(dataset)``."""
 
     def transform(self, dataset: Any, params: ParamMap | None = None) -> Any:
@@ -21,7 +22,7 @@ class Model(Transformer):
     """What an `Estimator` learned."""
 
 
-class Estimator(Params):
+class Estimator(Params, MLReadable, MLWritable):
     """Learns a `Model` from a frame. A subclass of your own defines ``_fit(dataset)``."""
 
     def fit(self, dataset: Any, params: ParamMap | Sequence[ParamMap] | None = None) -> Any:

@@ -6,13 +6,18 @@ from typing import Any, Self
 
 from skspark import pipeline
 from skspark.ml.base import Estimator, Model, Transformer
+from skspark.ml.derive import derive
 from skspark.ml.param import Param, ParamMap, Params
 from skspark.ml.wrapper import WrappedEstimator, WrappedModel, WrappedTransformer, wrap_stage
 from skspark.models.on_columns import OnColumns
+from skspark.persistence.saved import Saved, SavedPipeline, SavedStage
+from skspark.persistence.spark2 import Spark2OneHotEncoder as _Spark2OneHotEncoder
 from skspark.table import Table
 from skspark.table.column import NO_ROWS
 from skspark.table.read import read_table
 from skspark.table.write import write_table
+
+(Spark2OneHotEncoder,) = derive([_Spark2OneHotEncoder], __name__).values()
 
 
 class SklearnEstimator(WrappedEstimator):
@@ -66,6 +71,9 @@ class Pipeline(Estimator):
         """Return a :class:`skspark.Pipeline` of the estimators inside."""
         return _to_sklearn(self._spark_stages())
 
+    def _to_saved(self) -> Saved:
+        return SavedPipeline([stage._to_saved() for stage in self._spark_stages()], False, self.uid)
+
     def _spark_stages(self) -> list[Any]:
         stages = list(self.getStages())
         if stages and not isinstance(stages[-1], Params) and hasattr(stages[-1], "predict"):
@@ -117,6 +125,9 @@ class PipelineModel(Model):
         """Return a fitted :class:`skspark.Pipeline` of the estimators inside."""
         return _to_sklearn(self.stages)
 
+    def _to_saved(self) -> Saved:
+        return SavedPipeline([stage._to_saved() for stage in self.stages], True, self.uid)
+
     def _transform(self, dataset: Any) -> Any:
         return write_table(_apply(self, read_table(dataset)))
 
@@ -145,3 +156,15 @@ def wrap(estimator: Any) -> Params:
     stages: list[Any] = [wrap(step) for _, step in estimator.steps]
     fitted = all(isinstance(stage, Transformer) for stage in stages)
     return PipelineModel(stages) if fitted else Pipeline(stages=stages)
+
+
+def from_saved(saved: Saved) -> Params:
+    """A saved model as Spark would load it, under PySpark's spelling."""
+    if isinstance(saved, SavedStage):
+        like = Params()
+        like.uid = saved.uid
+        return wrap_stage(saved.named)._around(saved.named, like)
+    stages: list[Any] = list(map(from_saved, saved.stages))
+    wrapped = PipelineModel(stages) if saved.fitted else Pipeline(stages=stages)
+    wrapped.uid = saved.uid
+    return wrapped

@@ -1,0 +1,77 @@
+"""A table's rows as a Spark DataFrame, and both engines' values in one plain form."""
+
+import datetime as dt
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from skspark.table import Column, Table, Vector
+from skspark.table.extras import import_extra
+from skspark.table.linalg import SparseVector
+
+
+def to_spark_frame(table: Table, spark: Any, nan_is_null: Collection[str]) -> Any:
+    """The table in one partition, with its attributes.
+
+    In the columns named in `nan_is_null`, NaN becomes null if the container cannot tell them apart.
+    """
+    types = import_extra("pyspark.sql.types", "spark")
+    fields, columns = [], []
+    for column in table.columns():
+        kind, known, values = _spark_column(column, column.name.lower() in nan_is_null)
+        fields.append(types.StructField(column.name, kind, True, known and known.to_metadata()))
+        columns.append(values)
+    return spark.createDataFrame(list(zip(*columns)), types.StructType(fields)).coalesce(1)
+
+
+def _spark_column(column: Column, nan_is_null: bool) -> tuple[Any, Any, list[Any]]:
+    if isinstance(column, Vector):
+        linalg = import_extra("pyspark.ml.linalg", "spark")
+
+        def convert(row: Any) -> Any:
+            if isinstance(row, SparseVector):
+                return linalg.SparseVector(row.size, row.indices, row.values)
+            return None if row is None else linalg.DenseVector(row.values)
+
+        return linalg.VectorUDT(), column.slots, list(map(convert, column.to_list()))
+    scalar = column.as_scalar()
+    values, kind = scalar.to_list(), scalar.type
+    if scalar.loose and nan_is_null:
+        values = [None if value != value else value for value in values]
+    if pa.types.is_timestamp(kind):
+        values = [value and _instant(value) for value in values]
+    from_arrow = import_extra("pyspark.sql.pandas.types", "spark").from_arrow_type
+    return from_arrow(_in_spark(kind)), scalar.attribute, values
+
+
+def _in_spark(kind: pa.DataType) -> pa.DataType:
+    """The nearest type that every Spark has."""
+    if isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+        return pa.list_(_in_spark(kind.value_type))
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", "UTC")
+    return pa.int64() if pa.types.is_unsigned_integer(kind) else kind
+
+
+def _instant(moment: dt.datetime) -> dt.datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
+
+
+class Entries(NamedTuple):
+    """A vector, however it is stored."""
+
+    size: int
+    non_zeros: dict[int, float]
+
+
+def plain(value: Any, is_sparks: bool) -> Any:
+    """A value of either engine in a form in which equal ones compare equal."""
+    if hasattr(value, "toArray"):
+        slots = getattr(value, "indices", range(len(value)))
+        return Entries(len(value), {int(i): float(x) for i, x in zip(slots, value.values) if x})
+    if isinstance(value, dt.datetime):  # PySpark gives this machine's local time
+        return (value if is_sparks else _instant(value)).astimezone(dt.UTC)
+    if isinstance(value, list):
+        return [plain(item, is_sparks) for item in value]
+    return value.asDict() if hasattr(value, "asDict") else value

@@ -1,0 +1,146 @@
+"""Models to and from PySpark's own classes, by way of a saved folder."""
+
+import atexit
+import os
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from skspark.persistence import spark2
+from skspark.persistence.classes import PACKAGE, refuse, spark_class
+from skspark.persistence.convert import to_estimator, to_saved
+from skspark.persistence.folder import Folder, Location
+from skspark.persistence.reader import UnsupportedStage, read
+from skspark.persistence.saved import Saved, SavedPipeline
+from skspark.persistence.writer import write
+from skspark.stages import HashingTF, Imputer
+from skspark.table.extras import import_extra
+
+
+def to_spark(estimator: Any, spark: Any = None, *, staging: Location | None = None) -> Any:
+    """Return the ``pyspark.ml`` object for a stage or a pipeline, fitted or not.
+
+    It is what Spark loads from the folder that :func:`skspark.save` writes.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Anything that :func:`skspark.save` accepts.
+    spark : SparkSession, default=None
+        By default, the active session.
+    staging : str or path-like, default=None
+        A folder or URI that this process and every executor can reach, in which the model is
+        kept in passing. Needed unless Spark runs on this machine alone.
+
+    Returns
+    -------
+    pyspark.ml.Estimator or pyspark.ml.Transformer
+        A transformer if every stage is fitted or learns nothing.
+    """
+    return send(to_saved(estimator), spark, staging)
+
+
+def send(saved: Saved, spark: Any, staging: Location | None) -> Any:
+    """`to_spark` for a model in Spark's form."""
+    spark, leaves = session(spark), list(saved.leaves())
+    spark2.modernise(leaves)
+    classes = [_pyspark_class(leaf.stage, spark) for leaf in leaves]
+    if isinstance(saved, SavedPipeline):
+        ml = import_extra("pyspark.ml", "spark")
+        classes = [ml.PipelineModel if saved.fitted else ml.Pipeline]
+    uri, folder = _staged(spark, staging)
+    try:
+        write(saved, folder.path, False, folder.filesystem)
+        return classes[0].read().session(spark).load(uri)
+    finally:
+        # Spark 3's ImputerModel reads its file whenever it is used.
+        if any(isinstance(leaf.stage, Imputer) and leaf.fitted for leaf in leaves):
+            atexit.register(folder.delete)
+        else:
+            folder.delete()
+
+
+def from_spark(stage: Any, spark: Any = None, *, staging: Location | None = None) -> Any:
+    """Return the scikit-learn object for a ``pyspark.ml`` stage or pipeline, fitted or not.
+
+    It is what :func:`skspark.load` gives for the folder that Spark writes, and no longer needs
+    Spark.
+
+    Parameters
+    ----------
+    stage : pyspark.ml.Estimator or pyspark.ml.Transformer
+        Of a ``CrossValidatorModel`` or a ``TrainValidationSplitModel``, the best model is taken.
+    spark, staging
+        As in `to_spark`.
+
+    Returns
+    -------
+    estimator
+    """
+    if not isinstance(stage, import_extra("pyspark.ml.util", "spark").MLWritable):
+        raise TypeError(
+            f"from_spark: {type(stage).__name__} is no pyspark.ml stage that can be saved. "
+            "Pass a stage, a pipeline or a tuned model from pyspark.ml."
+        )
+    spark, stage = session(spark), getattr(stage, "bestModel", stage)
+    uri, folder = _staged(spark, staging)
+    try:
+        stage.write().session(spark).save(uri)
+        saved = read(folder.path, filesystem=folder.filesystem)
+    except UnsupportedStage as error:
+        remedy = f" Pass a pipeline of the {error.n_before} before it." if error.n_before else ""
+        raise ValueError(f"from_spark: skspark has no stage for {error.name!r}.{remedy}") from None
+    finally:
+        folder.delete()
+    for theirs, ours in zip(spark_leaves(stage), saved.leaves()):
+        if isinstance(ours.stage, HashingTF):
+            ours.stage.spark2_hash = _hashes_as_spark2(theirs, ours.stage)
+    return to_estimator(saved)
+
+
+def spark_leaves(stage: Any) -> list[Any]:
+    """The stages of a PySpark pipeline, with those of nested ones in their place."""
+    if not hasattr(stage, "stages"):
+        return [stage]
+    inner = stage.getStages() if hasattr(stage, "getStages") else stage.stages
+    return [leaf for item in inner for leaf in spark_leaves(item)]
+
+
+def _hashes_as_spark2(theirs: Any, ours: HashingTF) -> bool:
+    # Spark keeps the hash of a stage that Spark 2 saved, but does not say so when it saves it.
+    return any(theirs.indexOf(term) != ours.index_of(term) for term in map(str, range(32)))
+
+
+def session(spark: Any) -> Any:
+    spark = spark or import_extra("pyspark.sql", "spark").SparkSession.getActiveSession()
+    if spark is None:
+        raise ValueError("No SparkSession is active. Start one, or pass it as spark.")
+    return spark
+
+
+def _pyspark_class(stage: Any, spark: Any) -> Any:
+    package, name = spark_class(stage).removeprefix(PACKAGE).split(".")
+    cls = getattr(import_extra(f"pyspark.ml.{package}", "spark"), name, None)
+    if cls is None or isinstance(stage, spark2.Spark2OneHotEncoder):
+        refuse(stage, f"Spark {spark.version} lacks it. Replace it with another stage.")
+    return cls
+
+
+def _staged(spark: Any, staging: Location | None) -> tuple[str, Folder]:
+    """A folder that does not exist yet: as Spark names it, and as we do."""
+    if staging is None:
+        master = spark.conf.get("spark.master", "")
+        if not master.startswith("local") or "connect" in type(spark).__module__:
+            raise ValueError(
+                f"Spark's executors read and write the model, and under the master {master!r} "
+                "they may not see this machine's disk. Pass staging, a folder or URI that all "
+                "can reach, as in staging='s3a://bucket/tmp'."
+            )
+        staging = tempfile.gettempdir()
+    location = f"{os.fspath(staging).rstrip('/')}/skspark-{uuid.uuid4().hex}"
+    folder = Folder.at(location)
+    if folder.filesystem.type_name == "local":  # or Hadoop would look on its default filesystem
+        location = unquote(Path(folder.path).as_uri())
+    return location, folder

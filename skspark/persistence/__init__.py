@@ -1,0 +1,86 @@
+"""Spark's saved-model folders, which are also skspark's only storage format."""
+
+from typing import Any
+
+from skspark.persistence.convert import to_estimator, to_saved
+from skspark.persistence.folder import Location
+from skspark.persistence.reader import read
+from skspark.persistence.writer import write
+
+__all__ = ["load", "save"]
+
+
+def load(path: Location, *, n_stages: int | None = None, filesystem: Any = None) -> Any:
+    """Load a model that Spark 2.1 to 4.3, or `save`, wrote. It needs no JVM.
+
+    Class names are looked up in skspark's own list: nothing in the folder is imported, unpickled
+    or run.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The model's folder: a local path, or a URI that ``pyarrow.fs`` opens.
+    n_stages : int, default=None
+        Load only so many stages from the start, counting those of nested pipelines one by one.
+    filesystem : pyarrow.fs.FileSystem, default=None
+        Where ``path`` is, if a URI cannot say it all.
+
+    Returns
+    -------
+    estimator
+        A stage or a `Pipeline`, fitted if the saved one was. Of a ``CrossValidatorModel`` or a
+        ``TrainValidationSplitModel``, the best model. Of a folder that `save` wrote, what it was
+        given.
+
+    Raises
+    ------
+    ValueError
+        If a file is damaged or missing, or names a class or a parameter that skspark lacks.
+
+    Examples
+    --------
+    >>> import tempfile, skspark
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     skspark.save(skspark.StringIndexer().fit([["a"], ["b"], ["b"]]), f"{folder}/model")
+    ...     skspark.load(f"{folder}/model").labels_
+    ['b', 'a']
+    """
+    return to_estimator(read(path, n_stages, filesystem))
+
+
+def save(
+    estimator: Any, path: Location, *, overwrite: bool = False, filesystem: Any = None
+) -> None:
+    """Save a stage or a pipeline in Spark's format, for `load` and for Spark 3.5 and later.
+
+    Stages that name no columns, and ColumnTransformers of them, are written as the equivalent
+    stages on named columns. Either the whole model is written, or nothing is.
+
+    Parameters
+    ----------
+    estimator : estimator
+        One of skspark's stages or predictors, or a ``Pipeline``, ``ColumnTransformer`` or
+        ``FeatureUnion`` of them, fitted or not. Objects from ``skspark.ml`` are accepted too.
+    path : str or path-like
+        The folder to make: a local path, or a URI that ``pyarrow.fs`` opens.
+    overwrite : bool, default=False
+        Whether to replace a saved model at ``path``. Nothing else is ever replaced.
+    filesystem : pyarrow.fs.FileSystem, default=None
+        Where ``path`` is, if a URI cannot say it all.
+
+    Raises
+    ------
+    ValueError
+        If Spark has no form for a step.
+    FileExistsError
+        If ``path`` exists and may not be replaced.
+
+    Examples
+    --------
+    >>> import os, tempfile, skspark
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     skspark.save(skspark.Tokenizer(input_col="text", output_col="words"), f"{folder}/model")
+    ...     os.listdir(f"{folder}/model")
+    ['metadata']
+    """
+    write(to_saved(estimator), path, overwrite, filesystem)
