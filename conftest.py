@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.live_spark import start_spark
 
+collect_ignore = ["doc/_build", "doc/auto_examples", "doc/conf.py", "doc/generated"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -20,9 +22,18 @@ def spark():
     session.stop()
 
 
+@pytest.fixture(autouse=True)
+def _session_for_the_manual(request):
+    if request.node.path.name == "cluster.rst":
+        request.getfixturevalue("doctest_namespace")["spark"] = request.getfixturevalue("spark")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    # pyspark and py4j warn about their own sockets and about newer libraries.
     for item in items:
+        if item.path.name == "cluster.rst":
+            item.add_marker(pytest.mark.spark)
+        # pyspark and py4j warn about their own sockets and about newer libraries.
         if item.get_closest_marker("spark"):
             item.add_marker(pytest.mark.filterwarnings("ignore::ResourceWarning"))
             item.add_marker(pytest.mark.filterwarnings("ignore:::pyspark"))
