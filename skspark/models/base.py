@@ -26,8 +26,6 @@ class Predictor(Stage):
     _outputs: ClassVar[tuple[str, ...]] = ("prediction_col",)
     """The parameters that name its outputs, in Spark's order."""
 
-    num_features_: int
-
     # The rule
 
     def _predictions(self, features: Vector) -> dict[str, Column]:

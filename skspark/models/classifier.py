@@ -19,8 +19,6 @@ class Classifier(ClassifierMixin, SupervisedPredictor):
 
     _outputs: ClassVar[tuple[str, ...]] = ("raw_prediction_col", "prediction_col")
 
-    num_classes_: int
-
     def _raw(self, features: Vector) -> np.ndarray:
         """The score of each row for each class."""
         raise NotImplementedError

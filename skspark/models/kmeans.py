@@ -62,8 +62,6 @@ class KMeans(ScoreOnly, Predictor):
     _fitted = ("cluster_centers_",)
     _train_with = "cluster.KMeans"
 
-    cluster_centers_: np.ndarray
-
     @property  # type: ignore[misc]
     def num_features_(self) -> int:  # type: ignore[override]
         return self.cluster_centers_.shape[1]

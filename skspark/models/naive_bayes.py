@@ -59,10 +59,6 @@ class NaiveBayes(ScoreOnly, ProbabilisticClassifier):
 
     _fitted = ("pi_", "theta_", "sigma_")
 
-    pi_: np.ndarray
-    theta_: np.ndarray
-    sigma_: np.ndarray
-
     @property
     def _train_with(self) -> str:  # type: ignore[override]
         return f"naive_bayes.{str(self.model_type).title()}NB"

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn import get_config, pipeline
+from sklearn.pipeline import Pipeline as StockPipeline
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 from sklearn.utils.metaestimators import available_if
 
@@ -15,7 +16,6 @@ from skspark.pipeline.run import Run, is_stage
 from skspark.stages.preview import blank_table, preview
 
 Steps = list[tuple[str, Any]]
-_Stock = pipeline.Pipeline
 
 
 def _as_stock(method: str) -> Any:
@@ -39,7 +39,7 @@ def _prediction(method: str) -> Any:
     return available_if(lambda self: getattr(self.steps[-1][1], method))(predict)
 
 
-class Pipeline(_Stock):
+class Pipeline(StockPipeline):
     """A scikit-learn Pipeline for stages that name their columns or skip rows.
 
     It converts the data once for each run of skspark's stages. When one skips rows, ``y`` and
@@ -147,7 +147,7 @@ class Pipeline(_Stock):
         return Flow(X).through(self.steps[:-1], routed), final, params
 
     def _fit_pieces(self, method: str, X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Rows]:
-        """Fit with scikit-learn's own code, a piece at a time, cutting where rows may be dropped."""
+        """Fit with scikit-learn's own code, in pieces that end where rows may be dropped."""
         self._validate_params()
         self.steps: Steps = list(self.steps)
         self._validate_steps()
@@ -159,7 +159,7 @@ class Pipeline(_Stock):
             last = piece is pieces[-1]
             call = method if last else "fit_transform"
             own = params if len(pieces) == 1 else piece._claim(call, params, unclaimed, last)
-            result = getattr(_Stock, call)(piece, X, y, **own)
+            result = getattr(StockPipeline, call)(piece, X, y, **own)
             for _, step in piece.steps:
                 fitted += step.stages if isinstance(step, Run) else [step]
             if not last:
@@ -210,7 +210,9 @@ class Pipeline(_Stock):
 
 
 def _flattened(steps: Steps) -> Steps:
-    nested = (_flattened(s.steps) if isinstance(s, _Stock) else [(name, s)] for name, s in steps)
+    nested = (
+        _flattened(s.steps) if isinstance(s, StockPipeline) else [(name, s)] for name, s in steps
+    )
     return [step for group in nested for step in group]
 
 

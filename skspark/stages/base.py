@@ -46,7 +46,8 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
 
     A stage declares its parameters with ``param``, and states its rule in `_transform` and, if
     it learns, `_fit`. Most do so through a class in ``skspark.stages.shapes``. `_transform` is
-    also run on zero rows, to name the outputs.
+    also run on zero rows, to name the outputs; for that, `fit` keeps its inputs without their
+    rows as ``_schema``.
     """
 
     _fitted: ClassVar[tuple[str, ...]] = ()
@@ -57,9 +58,6 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     """Whether it works on text, and so X may be a 1-D sequence."""
     _overwrites: ClassVar[bool] = False
     """Whether an output may replace a column of the same name."""
-
-    _schema: list[Column]
-    """The inputs of `fit`, without their rows."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # scikit-learn's wrapper for set_output fails on sparse results and dropped rows.

@@ -6,7 +6,7 @@ import re
 import weakref
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
-from typing import Any, Generic, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
 from sklearn.base import BaseEstimator
 
@@ -89,25 +89,22 @@ class derived(Generic[Value]):
 class Parameterised(BaseEstimator):
     """An estimator whose constructor and constraints come from its `param` declarations."""
 
-    _parameter_constraints: dict[str, Any]
+    _parameter_constraints: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if "__init__" in cls.__dict__:
             return
-        annotations = cls.__dict__.get("__annotations__", {})
-        for name in [name for name in annotations if name.startswith("_") or name.endswith("_")]:
-            del annotations[name]  # fitted and private attributes are no parameters
         dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False)  # type: ignore[call-overload]
         cls._parameter_constraints = {n: m["allowed"] for n, m in cls._declarations().items()}
         assign = cls.__init__
 
         @functools.wraps(assign)
-        def __init__(self: Self, *args: Any, **params: Any) -> None:
+        def __init__(self: Any, *args: Any, **params: Any) -> None:
             self._refuse_camel_case(params)
             assign(self, *args, **params)
 
-        cls.__init__ = __init__  # type: ignore[method-assign]
+        cls.__init__ = __init__  # type: ignore[method-assign, assignment]
 
     @classmethod
     def _declarations(cls) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The shapes that stages come in: which columns they name, and what their rule is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Any, ClassVar
 
 import numpy as np
@@ -89,7 +89,7 @@ def whole_matrix(inputs: list[Column]) -> Vector | None:
     return inputs[0] if inputs and isinstance(inputs[0], Vector) and not inputs[0].name else None
 
 
-def require_count(items: Sequence[Any], count: int, what: str) -> None:
+def require_count(items: Sized, count: int, what: str) -> None:
     """Refuse a per-column setting or fitted value that does not match the inputs."""
     if len(items) != count:
         raise ValueError(

@@ -22,7 +22,8 @@ class AttributedArray(np.ndarray):
 
     def __getitem__(self, key: Any) -> Any:
         result = np.asarray(self)[key]
-        rows, columns, *rest = (*key, ...)[:3] if isinstance(key, tuple) and key else (key, ...)
+        keys: Any = (*key, ...)[:3] if isinstance(key, tuple) and key else (key, ...)
+        rows, columns, *rest = keys
         if self.slots is None or np.ndim(result) != 2 or rows is None or columns is None:
             return result
         if rest not in ([], [...]) or np.ndim(rows) > 1 or np.ndim(columns) > 1:

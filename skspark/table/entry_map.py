@@ -1,6 +1,6 @@
 """A function of each entry of a vector column, with a setting for each slot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -62,14 +62,14 @@ class EntryMap:
             self._kernel(matrix, *self._settings, out=result)
         elif fold > 1 and matrix.flags.c_contiguous:
             whole = len(matrix) // fold * fold
-            folded = (part[:whole].reshape(-1, fold * self.width) for part in (matrix, result))
-            self._fill(*folded, [np.tile(setting, fold) for setting in self._settings])
+            values, out = (part[:whole].reshape(-1, fold * self.width) for part in (matrix, result))
+            self._fill(values, out, [np.tile(setting, fold) for setting in self._settings])
             self._kernel(matrix[whole:], *self._settings, out=result[whole:])
         else:
             self._fill(matrix, result, self._settings)
         return result
 
-    def _fill(self, matrix: np.ndarray, result: np.ndarray, settings: Matrix) -> None:
+    def _fill(self, matrix: np.ndarray, result: np.ndarray, settings: Sequence[np.ndarray]) -> None:
         def fill(rows: slice, slots: slice) -> None:
             self._kernel(
                 matrix[rows, slots], *(s[slots] for s in settings), out=result[rows, slots]

@@ -134,7 +134,7 @@ def _from_matrix(X: Any, data: Any) -> Table:
 
 def _from_array(X: Any) -> Table:
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.float64 if X.dtype.kind in "biuf" else object).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64 if X.dtype.kind in "biuf" else object), np.nan)
     array = np.asarray(X)
     if array.dtype.kind in "US" and isinstance(X, list | tuple):
         array = np.asarray(X, object)  # NumPy would spell the numbers among the text

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
 from skspark.table.column import Column
 from skspark.table.scalar import Scalar, with_nulls
@@ -25,11 +26,15 @@ def from_arrow(
     column = Scalar(name, _canonical(array), loose=loose)
     if description is None:
         return column
-    known, compact = from_json(description)
+    known, compact, is_sparse = from_json(description)
     if not isinstance(known, Slots):
         return column.replace(attribute=known)
     vector = column.as_vector().of_width(known.size)
-    return vector.replace(slots=known, storage=COMPACT if compact else vector.storage)
+    storage = COMPACT if compact else vector.storage
+    if vector.is_sparse != is_sparse and vector.widths is None:  # it must not depend on the rows
+        data = sparse.csr_matrix(vector.matrix) if is_sparse else vector.dense()
+        vector, storage = vector.replace(data=data), COMPACT if compact else vector.sparse_rows
+    return vector.replace(slots=known, storage=storage)
 
 
 def _canonical(array: Any) -> Any:

@@ -114,26 +114,29 @@ def _select_names(slots: Slots, positions: Sequence[int], column: str) -> list[s
 
 
 @lru_cache(maxsize=32)
-def to_json(description: Attribute | Slots, compact: bool = False) -> str:
-    """A column's description, for containers that carry only text."""
+def to_json(description: Attribute | Slots, compact: bool = False, sparse: bool = False) -> str:
+    """A column's description, for containers that carry only text.
+
+    A vector's also says whether its rows follow the compact rule, and whether its matrix is CSR.
+    """
     fields = description.to_metadata()
     if isinstance(description, Slots):
         names = description.names if description.name else None
-        fields.update(size=description.size, names=names, compact=compact)
+        fields.update(size=description.size, names=names, compact=compact, sparse=sparse)
     return json.dumps(fields)
 
 
 @lru_cache(maxsize=32)
-def from_json(text: str | bytes) -> tuple[Attribute | Slots, bool]:
+def from_json(text: str | bytes) -> tuple[Attribute | Slots, bool, bool]:
     """The arguments that `to_json` was given."""
     fields = json.loads(text)
     spark = fields.get("ml_attr", {})
     if "size" not in fields:
-        return Attribute.from_dict(spark["type"], spark), False
+        return Attribute.from_dict(spark["type"], spark), False, False
     size = fields["size"]
     describe = later(_from_groups, size, spark["attrs"]) if "attrs" in spark else None
     name = later(list, fields["names"]) if fields["names"] else None
-    return Slots(size, describe, name, bool(spark)), fields["compact"]
+    return Slots(size, describe, name, bool(spark)), fields["compact"], fields.get("sparse", False)
 
 
 def _from_groups(size: int, groups: dict[str, list[dict[str, Any]]]) -> list[Attribute]:

@@ -74,10 +74,10 @@ def _stack_codes(blocks: list[Matrix], n_rows: int, width: int) -> Matrix:
                 slots[:, cell : cell + span] = np.arange(offset, offset + span)
                 cell += span
             offset += span
-        return grid.size - np.count_nonzero(grid != 0)
+        return int(np.count_nonzero(grid == 0))
 
     zeros = sum(over_rows(fill, n_rows, cells))
-    pointers = np.arange(n_rows + 1, dtype=dtype) * cells
+    pointers: np.ndarray = np.arange(n_rows + 1, dtype=dtype) * cells
     matrix = csr(values.ravel(), indices.ravel(), pointers, width)
     if zeros:
         matrix.eliminate_zeros()

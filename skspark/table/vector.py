@@ -83,7 +83,7 @@ class Vector(Column):
             filled = np.bincount(rows, minlength=len(self))
         else:
             filled = np.count_nonzero(self.matrix, axis=1)
-        return 1.5 * (filled + 1) < self.width
+        return 12 * filled + 16 < 8 * self.width  # the bytes that Spark reckons each form takes
 
     def pinned_storage(self) -> np.ndarray | None:
         """The ``storage`` of a result that is stored as these rows are, whatever its values."""
@@ -94,7 +94,7 @@ class Vector(Column):
         whole = ~self.sparse_rows
         if self.is_sparse and (self.widths is not None or not whole.any()):
             return self.matrix
-        require_dense_size(np.count_nonzero(whole), self.width)
+        require_dense_size(int(whole.sum()), self.width)
         entries = sparse.coo_matrix(self.matrix)
         partial = ~whole[entries.row]
         (whole_rows,) = whole.nonzero()

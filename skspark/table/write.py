@@ -137,9 +137,11 @@ def _to_pandas_array(column: Column) -> Any:
 def _arrow_column(column: Column) -> tuple[pa.Array, str | None]:
     """The column's array, and the description of its attributes."""
     if isinstance(column, Vector):
-        return vector_to_arrow(column), to_json(column.slots, isinstance(column.storage, str))
+        return vector_to_arrow(column), to_json(
+            column.slots, isinstance(column.storage, str), column.is_sparse
+        )
     scalar = column.as_scalar()
-    return scalar.arrow(), scalar.attribute and to_json(scalar.attribute)
+    return scalar.arrow(), None if scalar.attribute is None else to_json(scalar.attribute)
 
 
 def _to_arrow(table: Table) -> pa.Table:

@@ -1,4 +1,7 @@
-"""Ask real Spark for the answer to each case that has none: python -m tests.parity.record FILE..."""
+"""Ask real Spark for the answer to each case that has none.
+
+python -m tests.parity.record FILE...
+"""
 
 import json
 import sys

@@ -128,7 +128,7 @@ def test_object_columns_of_vectors(rows):
 
 
 def test_a_vector_column_is_its_matrix():
-    frame = sk.VectorAssembler(output_col="v").transform(pd.DataFrame(np.eye(4)[:2] + [[0], [1]]))
+    frame = sk.VectorAssembler(output_col="v").transform(pd.DataFrame([[1, 0, 0, 0], [1, 2, 1, 1]]))
     assert np.shares_memory(sk.to_matrix(frame, "v"), sk.to_matrix(frame, "v"))
     assert [type(row) for row in frame["v"]] == [SparseVector, DenseVector]
     assert [str(row) for row in frame["v"]] == ["(4,[0],[1.0])", "[1.0,2.0,1.0,1.0]"]
@@ -142,7 +142,7 @@ def test_other_tools_read_our_frames():
         c["name"]: c["numpy_type"] for c in pq.read_table(file).schema.pandas_metadata["columns"]
     }
     assert (kinds["index"], kinds["features"]) == ("float64", "object")
-    assert_array_equal(sk.to_matrix(pd.read_parquet(file), "features").toarray(), MATRIX)
+    assert_array_equal(sk.to_matrix(pd.read_parquet(file), "features"), MATRIX)
     scalars = frame[["index", "band"]]
     assert duckdb.from_df(scalars).sum("index, band").fetchall() == [(3.0, 4.0)]
 

@@ -22,9 +22,6 @@ class LinearModel(SupervisedPredictor):
 class SingleMargin(LinearModel):
     """A linear model with one vector of coefficients."""
 
-    coefficients_: np.ndarray
-    intercept_: float
-
     @property  # type: ignore[misc]
     def num_features_(self) -> int:  # type: ignore[override]
         return len(self.coefficients_)

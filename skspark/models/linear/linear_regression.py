@@ -51,8 +51,6 @@ class LinearRegression(ScoreOnly, SingleMargin, Regressor):
     _fitted = ("coefficients_", "intercept_", "scale_")
     _train_with = "linear_model.LinearRegression or ElasticNet"
 
-    scale_: float
-
     @property
     def coef_(self) -> np.ndarray:
         return self.coefficients_

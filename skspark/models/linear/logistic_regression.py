@@ -106,10 +106,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
     _fitted = ("coefficient_matrix_", "intercept_vector_", "num_classes_", "is_multinomial_")
 
-    coefficient_matrix_: np.ndarray
-    intercept_vector_: np.ndarray
-    is_multinomial_: bool
-    _labels: np.ndarray | None = None
     """The distinct labels, if they came as ``y``."""
 
     @property
@@ -132,8 +128,8 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
     @property
     def classes_(self) -> np.ndarray:
-        if self._labels is not None:
-            return self._labels
+        if (labels := getattr(self, "_labels", None)) is not None:
+            return labels
         return np.arange(self.num_classes_ if self.is_multinomial_ else 2, dtype=np.float64)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:

@@ -102,8 +102,6 @@ class TreeModel(ScoreOnly, SupervisedPredictor):
 class SingleTree(TreeModel):
     """A model of one tree."""
 
-    tree_: Tree
-
     @property
     def _trees(self) -> list[Tree]:
         return [self.tree_]
@@ -131,9 +129,6 @@ class Ensemble(TreeModel):
     subsampling_rate: float = param(1.0, real(0, 1, closed="right"))
 
     _fitted: ClassVar[tuple[str, ...]] = ("trees_", "tree_weights_", "num_features_")
-
-    trees_: list[Tree]
-    tree_weights_: np.ndarray
 
     @property
     def _trees(self) -> list[Tree]:

@@ -36,6 +36,11 @@ class IndexToString(SingleColumnStage):
 
     _takes_sequence = True
 
+    def _read(self, X: Any) -> Table:
+        # A list of lists is a matrix here, where for the text stages it is one column.
+        is_matrix = isinstance(X, list) and X and isinstance(X[0], list)
+        return super()._read(np.array(X) if is_matrix else X)
+
     def _read_all(self, table: Table) -> list[Column]:
         return table.columns()
 

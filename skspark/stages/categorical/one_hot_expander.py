@@ -48,7 +48,8 @@ class OneHotExpander(Stage):
     --------
     >>> import pandas as pd
     >>> from skspark import OneHotExpander
-    >>> OneHotExpander(input_cols=["pet"]).fit_transform(pd.DataFrame({"pet": ["dog", "cat", "dog"]}))
+    >>> frame = pd.DataFrame({"pet": ["dog", "cat", "dog"]})
+    >>> OneHotExpander(input_cols=["pet"]).fit_transform(frame)
        pet  pet_if_dog  pet_if_cat
     0  dog         1.0         0.0
     1  cat         0.0         1.0

@@ -57,7 +57,6 @@ class StringIndexer(ColumnwiseStage):
     string_order_type: str = param("frequencyDesc", one_of(*ORDERS))
 
     _fitted = ("labels_array_",)
-    _labels: list[Labels]
 
     @classmethod
     def from_labels(cls, labels: Sequence[str], **params: Any) -> Self:

@@ -95,8 +95,13 @@ class RFormula(Stage):
         stages = self._feature_stages(table, terms, formula.has_intercept)
         indexes_label = response is not None and _is_text(inputs[response])
         if self.label_col is not None and (indexes_label or self.force_index_label):
-            names = {"input_col": formula.response, "output_col": self.label_col}
-            stages.append(StringIndexer(handle_invalid=self.handle_invalid, **names))
+            stages.append(
+                StringIndexer(
+                    input_col=formula.response,
+                    output_col=self.label_col,
+                    handle_invalid=self.handle_invalid,
+                )
+            )
         last = max((i for i, stage in enumerate(stages) if stage._fitted), default=-1)
         for stage in stages[:last]:
             table = stage._fit_transform_table(table)

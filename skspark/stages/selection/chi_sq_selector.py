@@ -55,6 +55,7 @@ class ChiSqSelector(Selector):
     fwe: float = param(0.05, real(0, 1))
 
     _supervised = True
+    _takes_empty_vectors = True
     _plain_attribute = Attribute(NOMINAL)
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:

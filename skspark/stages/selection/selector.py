@@ -17,7 +17,6 @@ class Selector(VectorRule):
     features_col: str | None = param(None, str, spark_default="features")
     output_col: str | None = param(None, str)
 
-    selected_features_: list[int]
     _fitted = ("selected_features_",)
     _plain_attribute = BLANK  # what Spark says of a slot about which the input says nothing
 
@@ -59,5 +58,7 @@ def select_by_p_value(p_values: np.ndarray, mode: str, threshold: float) -> list
         passing = np.flatnonzero(ranked <= threshold * np.arange(1, width + 1) / width)
         count = passing.max(initial=-1) + 1
     else:
-        return np.flatnonzero(p_values < threshold / (width if mode == "fwe" else 1)).tolist()
+        return np.flatnonzero(
+            p_values < threshold / (max(width, 1) if mode == "fwe" else 1)
+        ).tolist()
     return ranking[:count].tolist()

@@ -63,7 +63,6 @@ class CountVectorizer(TextStage):
     sparse_output: bool = param(True, "boolean")
 
     _fitted = ("vocabulary_",)
-    _words: Labels
 
     @classmethod
     def from_vocabulary(cls, vocabulary: Sequence[str], **params: Any) -> Self:

@@ -47,7 +47,8 @@ class VectorAssembler(CombiningStage):
         return [matrix] if matrix is not None and matrix.is_sparse else table.columns()
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
-        parts, drop = [], None
+        parts: list[Column] = []
+        drop = None
         for column, name in zip(inputs, self._input_names or [c.name for c in inputs]):
             if isinstance(column, Scalar) and not column.is_nested:
                 column.numbers()
@@ -88,7 +89,7 @@ def _nan_for_null(vector: Vector, fill: bool) -> Vector:
         )
     if not vector.is_sparse:
         return vector.replace(data=np.where(null[:, np.newaxis], np.nan, vector.matrix), null=None)
-    count = np.count_nonzero(null)
+    count = int(null.sum())
     require_dense_size(count, vector.width)
     indices = np.tile(np.arange(vector.width), count)
     nans = csr(

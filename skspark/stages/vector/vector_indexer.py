@@ -75,7 +75,7 @@ class VectorIndexer(VectorStage):
             rows = np.bincount(entry_rows(entries)[invalid], minlength=len(vector)) > 0
         else:
             (data, invalid), checked = self._index_dense(vector), vector
-            rows = invalid.any(axis=1)
+            rows = np.asarray(invalid.any(axis=1))
         if self.handle_invalid == "error":
             remedy = "Set handle_invalid to 'keep' or 'skip', or lower max_categories."
             checked.refuse_values(invalid, "which fit did not see there", remedy)
