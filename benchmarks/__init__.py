@@ -1,0 +1,1 @@
+"""skspark beside its peers, in one run: ``python -m benchmarks --help``."""
