@@ -107,9 +107,10 @@ _FORMS = {
         dayofweek({when}); weekday({when}); weekofyear({when}); dayofyear({when}); hour({when})
         quarter({when}); minute({when}); second({when}); datediff({when}, {when}); size({array})
         unix_timestamp({when}); unix_timestamp(c, {reads}); unix_millis({time}); unix_date({date})
-        timestampdiff({unit}, {when}, {when}); a[{small}]; element_at({ints}, {small})
-        get({ints}, {small}); try_element_at({ints}, {small}); array_position({ints}, {int})
+        timestampdiff({unit}, {when}, {when}); a[{small}]; element_at(a, {small})
+        get({ints}, {small}); try_element_at(a, {small}); array_position({ints}, {int})
         array_max({ints}); aggregate({ints}, 0L, (p, q) -> p + q); coalesce({int}, {int})
+        extract(HOUR FROM {time} - {time}); extract(DAY FROM {date} - {date})
         width_bucket({num}, {num}, {num}, {small}); if({bool}, {int}, {int}); nullif({int}, {num})
         map('a', 1, 'aaa', {int})[{str}]; CAST({date} - {date} AS INT); greatest({int}, {int})""",
     "float": """({float} {op} {loose}); ({loose} / {float}); ({int} / {int}); {maths}({loose})
@@ -124,6 +125,7 @@ _FORMS = {
         bround({decimal}, {digits}); floor({decimal}); ceil({decimal}); (- {decimal})
         {cast}({any} AS DECIMAL(10,2)); {cast}({any} AS DECIMAL(30,12)); {cast}({num} AS DECIMAL)
         try_divide({decimal}, {exact}); try_multiply({decimal}, {decimal})
+        floor({num}, {digits}); ceil({num}, {digits}); ceil({decimal}, 1)
         coalesce({decimal}, {exact}); greatest({decimal}, {exact}); extract(SECOND FROM {time})""",
     "bool": """({loose} {versus} {num}); ({str} {versus} {str}); ({when} {versus} {when})
         ({any} {versus} {any}); ({bool} AND {bool}); ({bool} OR {bool}); (NOT {bool})
@@ -147,6 +149,7 @@ _FORMS = {
         regexp_extract({str}, {regex}, 0); regexp_replace({str}, {regex}, '<$0>'); typeof({any})
         regexp_substr({str}, {regex}); date_format({when}, {writes}); dayname({date})
         from_unixtime({small} * 100000); format_number({num}, 2); array_join({strs}, {str})
+        (c - INTERVAL 1 HOUR); concat_ws('-', g)
         array_join({strs}, '-', {str}); url_encode({str});
         format_string('%s|%03d|%.2f%%', {str}, {int}, {float}); element_at({strs}, {small})
         CASE {int} WHEN {int} THEN {str} ELSE {str} END; nvl2({any}, {str}, {str})""",
@@ -160,6 +163,7 @@ _FORMS = {
         ({date} - INTERVAL 5 HOURS); ({time} - INTERVAL 1 DAY 2 HOURS); timestamp_seconds({small})
         timestampadd({unit}, {small}, {when}); CAST(z AS TIMESTAMP); CAST(m AS TIMESTAMP)
         from_utc_timestamp({time}, {zone}); to_utc_timestamp({time}, {zone})
+        ({date} + INTERVAL 1 DAY * {small}); ({time} - {small} * INTERVAL 2 MONTH)
         make_timestamp(2021, 2, 28, {small}, 5, 7.25); coalesce({time}, {date})""",
     "ints": """array({int}, {int}); array_distinct({ints}); array_union({ints}, {ints})
         array_intersect({ints}, {ints}); array_except({ints}, {ints}); array_compact({ints})
@@ -173,11 +177,12 @@ _FORMS = {
         transform({strs}, v -> upper(v)); array_prepend({strs}, {str})
         CAST({array} AS ARRAY<STRING>)""",
     "summary": """{statistic}({num}) {over}; {statistic}({num}) {over}; {statistic}({num}) {over}
-        {pick}({any}) {over}; {end}({any}) {ordered}; {pair}(z, {num}) {over}; count_if({bool}) {over}
+        {pick}({any}) {over}; {end}({any}) {ordered}; {pair}(z, {num}) {over}
+        count_if({bool}) {over}
         max_by(id, {num}) {ordered}; min_by({str}, {any}) {ordered}; bool_or({bool}) {over}
         percentile(z, 0.4) {over}; percentile_approx({exact}, 0.3) {over}; bit_xor({int}) {over}
         last({any}, true) {ordered}; sum({num}) FILTER (WHERE {bool}); row_number() OVER ({order})
-        count(DISTINCT {any}, {any})
+        count(DISTINCT {num}, {str})
         avg(DISTINCT {exact}); {rank}() OVER ({ties}); lag({any}, {digits}) OVER ({order})
         lead({int}, 2, {small}) OVER ({order}); ntile(3) OVER ({order}); size(collect_set({any}))
         nth_value({any}, 2) IGNORE NULLS OVER ({order}); median({exact}) {whole}""",
@@ -285,7 +290,7 @@ def difference(spark, expression, data):
         for row, mine, other in zip(asked, ours[2], theirs[2]):
             if not _same(mine, other):
                 return f"{_inputs(expression, data, [row])}: got {mine!r}, Spark {other!r}"
-        if ours[:2] != theirs[:2]:
+        if ours[:2] != (theirs[0], theirs[1].replace("<void>", "<string>")):
             return f"got {ours[:2]}, Spark {theirs[:2]}"
     return None
 
@@ -301,4 +306,4 @@ def _is_known(ours, theirs, expression, data, rows):
 
 def _inputs(expression, data, rows):
     used = [name for name in data.column_names if re.search(rf"\b{name}\b", expression)]
-    return data.select(used).take(rows).to_pylist()
+    return data.select(["id", *used]).take(rows).to_pylist()

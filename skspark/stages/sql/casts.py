@@ -175,8 +175,7 @@ def _to_number(value: Value, kind: pa.DataType) -> Value:
     if dt.is_integral(kind) and dt.is_decimal(source):
         return fill(kind, plain.format("trunc({0})"), value)
     if dt.is_decimal(kind) and dt.is_floating(source):
-        digits, half_even = literal(kind.scale), literal(False)
-        rounded = in_python(dt.DOUBLE, round_floats, [cast(value, dt.DOUBLE)], digits, half_even)
+        rounded = in_python(dt.DOUBLE, round_floats, [cast(value, dt.DOUBLE)], literal(kind.scale))
         return fill(kind, plain.format("CAST({0} AS VARCHAR)"), rounded)
     if dt.is_floating(kind) and dt.is_decimal(source):
         if kind == dt.DOUBLE and source.precision <= _EXACT_IN_A_DOUBLE:

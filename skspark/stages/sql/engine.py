@@ -108,24 +108,38 @@ def run(plan: Plan, columns: dict[int, pa.Array], n_rows: int) -> list[pa.Array]
 
 def _query(connection: duckdb.DuckDBPyConnection, plan: Plan, source: pa.Table) -> pa.Table:
     seconds = limits.seconds(len(source))
-    watchdog = threading.Timer(seconds, connection.interrupt) if plan.expands else None
     connection.register("source", _Source(source))
     try:
-        if watchdog:
-            watchdog.start()
-        with connection.sql(plan.sql).to_arrow_reader(_BATCH_ROWS) as reader:
+        with (
+            _time_limit(connection, seconds) if plan.expands else contextlib.nullcontext(),
+            connection.sql(plan.sql).to_arrow_reader(_BATCH_ROWS) as reader,
+        ):
             return _collect(reader, source)
     except (duckdb.Error, OSError) as error:  # Arrow's reader passes errors on as OSError
-        if "INTERRUPT" in str(error).upper() and watchdog and watchdog.finished.is_set():
-            raise ValueError(
-                f"the statement was stopped after {seconds:.0f} seconds; narrow its joins"
-            ) from None
         raise ValueError(_explain(str(error))) from None
     finally:
-        if watchdog:
-            watchdog.cancel()
-            watchdog.join()
         connection.unregister("source")
+
+
+@contextlib.contextmanager
+def _time_limit(connection: duckdb.DuckDBPyConnection, seconds: float) -> Iterator[None]:
+    done, late = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not done.wait(1 if late.is_set() else seconds):  # an interrupt between steps is lost
+            late.set()
+            connection.interrupt()
+
+    watchdog = threading.Thread(target=watch, daemon=True)
+    watchdog.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watchdog.join()
+        if late.is_set():
+            message = f"the statement was stopped after {seconds:.0f} seconds; narrow its joins"
+            raise ValueError(message) from None
 
 
 def _collect(reader: pa.RecordBatchReader, source: pa.Table) -> pa.Table:

@@ -17,6 +17,17 @@ _TIME = (
 _DATE_TEXT = re.compile(_DATE % "(?:[ T].*)?", re.ASCII | re.DOTALL)
 _TIMESTAMP_TEXT = re.compile(_DATE % f"(?:[ T]{_TIME})?", re.ASCII)
 _OFFSET = re.compile(r"(?:UTC|GMT|UT)?([+-])(\d\d?)(?::(\d\d?)|(\d\d))?", re.ASCII)
+_JAVA_ABBREVIATIONS = {
+    "AET": "Australia/Sydney",
+    "BST": "Asia/Dhaka",
+    "CST": "America/Chicago",
+    "EST": "Etc/GMT+5",
+    "HST": "Etc/GMT+10",
+    "IST": "Asia/Kolkata",
+    "JST": "Asia/Tokyo",
+    "MST": "Etc/GMT+7",
+    "PST": "America/Los_Angeles",
+}
 # The forms in which DuckDB and Spark agree, and which nearly all data has.
 _USUAL = r"\d{4}-\d\d-\d\d([ T]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?Z?)?"
 
@@ -48,19 +59,6 @@ def time_zone(name: str) -> datetime.tzinfo:
         return zoneinfo.ZoneInfo(_JAVA_ABBREVIATIONS.get(name, name))
     except (ValueError, OSError, zoneinfo.ZoneInfoNotFoundError):
         raise ValueError(f"{name!r} is not a time zone; name a region or an offset") from None
-
-
-_JAVA_ABBREVIATIONS = {
-    "AET": "Australia/Sydney",
-    "BST": "Asia/Dhaka",
-    "CST": "America/Chicago",
-    "EST": "Etc/GMT+5",
-    "HST": "Etc/GMT+10",
-    "IST": "Asia/Kolkata",
-    "JST": "Asia/Tokyo",
-    "MST": "Etc/GMT+7",
-    "PST": "America/Los_Angeles",
-}
 
 
 def _date_of(match: re.Match[str]) -> datetime.date:

@@ -245,3 +245,16 @@ def test_extra_is_imported_on_first_use():
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "ImportError: SQLTransformer needs duckdb: pip install 'skspark[sql]'" in run.stderr
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT a FROM __THIS__ WHERE a <> 0 AND 6 / a > 0",
+        "SELECT a FROM (SELECT * FROM __THIS__ WHERE length(repeat('x', a)) > 0) WHERE 6 / a > 0",
+        "SELECT a FROM (SELECT a, 6 / a AS q FROM __THIS__ WHERE a <> 0) WHERE q > 0",
+    ],
+)
+def test_guards_hold_over_many_batches(statement):
+    X = pd.DataFrame({"a": np.arange(150_000) % 3})
+    pd.testing.assert_frame_equal(sql(statement).transform(X), X[X["a"] > 0])

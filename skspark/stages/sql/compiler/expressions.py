@@ -216,7 +216,9 @@ def _scalar_subquery(node: Any, scope: Scope) -> Value:
     rows, column, outer = _subquery(node, scope)
     if column.type == dt.OPAQUE:
         raise ValueError(f"a subquery cannot give {column.label}, a vector or object; use a join")
-    return Value(f"(SELECT {column.sql} FROM {rows})", column.type, f"scalarsubquery({outer})")
+    value = Value(f"(SELECT {column.sql} FROM {rows})", column.type, f"scalarsubquery({outer})")
+    # As a column it runs once however often a template uses it, and may stand inside a lambda.
+    return scope.block.column(value) if scope.block and scope.windows is not None else value
 
 
 def _exists(node: Any, scope: Scope) -> Value:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
@@ -84,13 +85,17 @@ def compile_fold(node: Any, scope: Scope, compile: Compile) -> Value:
     return result.named(result.name + shown)
 
 
-def sort_key(value: Value, node: exp.Expr, scope: Scope) -> Value:
-    """A value and its direction, for ORDER BY."""
+class SortKey(NamedTuple):
+    value: Value
+    direction: str
+
+
+def sort_key(value: Value, node: exp.Expr, scope: Scope) -> SortKey:
     allow(node, "this", "desc", "nulls_first")
     refuse_array_order(scope.compilation.comparable(value, "ORDER BY"), "ORDER BY")
     direction = "DESC" if node.args.get("desc") else "ASC"
     direction += " NULLS FIRST" if node.args.get("nulls_first") else " NULLS LAST"
-    return Value(f"{value.sql} {direction}", value.type, f"{value.name} {direction}")
+    return SortKey(value, direction)
 
 
 def _definition(window: Any, scope: Scope) -> Any:
@@ -135,14 +140,15 @@ def _over(
         frame = Value("", dt.NULL, own)
 
     partition = _clause("PARTITION BY", [part.sql for part in parts])
-    stepwise = partition + _clause("ORDER BY", [*(key.sql for key in keys), block.position])
+    ordering = [f"{value.sql} {direction}" for value, direction in keys]
+    stepwise = partition + _clause("ORDER BY", [*ordering, block.position])
     whole = frame.name.endswith("UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
     if whole:
         over = partition + _EVERYTHING
     elif frame.sql.startswith("ROWS"):  # rows that tie stay in the order that they came in
         over = stepwise + frame.sql
     else:
-        over = partition + _clause("ORDER BY", [key.sql for key in keys]) + frame.sql
+        over = partition + _clause("ORDER BY", ordering) + frame.sql
     scope.compilation.expands = True
     rows = replace(
         rows,
@@ -153,7 +159,8 @@ def _over(
         partition=partition if whole else None,
     )
     shown = _clause("PARTITION BY", [part.name for part in parts])
-    return rows, shown + _clause("ORDER BY", [key.name for key in keys]) + frame.name
+    shown += _clause("ORDER BY", [f"{value.name} {direction}" for value, direction in keys])
+    return rows, shown + frame.name
 
 
 def _clause(keyword: str, items: list[str]) -> str:
@@ -168,7 +175,7 @@ def _own_frame(name: str, arguments: list[Value]) -> str:
     return f"ROWS BETWEEN {offset} FOLLOWING AND {offset} FOLLOWING"
 
 
-def _frame(spec: Any, keys: list[Value], scope: Scope, compile: Compile) -> Value:
+def _frame(spec: Any, keys: list[SortKey], scope: Scope, compile: Compile) -> Value:
     allow(spec, "kind", "start", "start_side", "end", "end_side")
     kind = spec.args["kind"].upper()
     if kind not in ("ROWS", "RANGE"):
@@ -182,7 +189,11 @@ def _frame(spec: Any, keys: list[Value], scope: Scope, compile: Compile) -> Valu
         if isinstance(distance, str):
             return Value(text := f"{distance} {side}".strip(), dt.NULL, text)
         value = compile(distance, scope)
-        return Value(f"{_distance(value, kind, keys)} {side}", dt.NULL, f"{value.name} {side}")
+        sql, name = f"{_distance(value, kind, keys)} {side}", f"{value.name} {side}"
+        key = keys[0].value.type if kind == "RANGE" else value.type
+        if side == "PRECEDING" and dt.is_numeric(key) and key != value.type:
+            name = f"(- {value.name}) FOLLOWING"  # how Spark writes a bound that it has to cast
+        return Value(sql, dt.NULL, name)
 
     start, end = bound("start"), bound("end")
     return Value(
@@ -192,9 +203,13 @@ def _frame(spec: Any, keys: list[Value], scope: Scope, compile: Compile) -> Valu
     )
 
 
-def _distance(value: Value, kind: str, keys: list[Value]) -> str:
-    key = keys[0].type if kind == "RANGE" and len(keys) == 1 else dt.NULL
-    if value.is_constant and value.constant is not None:
+def _distance(value: Value, kind: str, keys: list[SortKey]) -> str:
+    key = keys[0].value.type if kind == "RANGE" and len(keys) == 1 else dt.NULL
+    if (
+        value.is_constant
+        and isinstance(value.constant, int | float | Decimal)
+        and value.constant >= 0
+    ):
         if kind == "ROWS" and dt.is_integral(value.type):
             return value.sql
         if dt.is_numeric(key) and dt.is_numeric(value.type):
@@ -206,5 +221,6 @@ def _distance(value: Value, kind: str, keys: list[Value]) -> str:
         if key in (dt.DATE, dt.TIMESTAMP) and value.type in (dt.DAYS, dt.DURATION):
             return f"to_microseconds({cast(value, dt.DURATION).sql})"
     raise ValueError(
-        f"{value.label} cannot bound this {kind} frame; use a literal that suits one ORDER BY key"
+        f"{value.label} cannot bound this {kind} frame; use a literal that is not negative, and "
+        "that for RANGE suits the one ORDER BY key"
     )

@@ -10,7 +10,7 @@ from sqlglot import exp
 from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.compiler import sources
 from skspark.stages.sql.compiler.expressions import compile_expression, find_column
-from skspark.stages.sql.compiler.folds import is_group_aggregate, sort_key
+from skspark.stages.sql.compiler.folds import SortKey, is_group_aggregate, sort_key
 from skspark.stages.sql.compiler.parsing import allow, parse, unsupported, unwrapped
 from skspark.stages.sql.compiler.scope import Block, Compilation, Field, Relation, Scope, match
 from skspark.stages.sql.functions.logic import CASTS, condition
@@ -230,7 +230,7 @@ def _distinct(relation: Relation, compilation: Compilation) -> Relation:
     return replace(_grouped(relation, keys, block), fields=relation.fields)
 
 
-def _order_keys(node: Any, scope: Scope) -> list[Value]:
+def _order_keys(node: Any, scope: Scope) -> list[SortKey]:
     keys = []
     for key in node.args["order"].expressions if node.args.get("order") else []:
         if isinstance(key.this, exp.Var) and key.this.name == "ALL":
@@ -243,10 +243,14 @@ def _order_keys(node: Any, scope: Scope) -> list[Value]:
     return keys
 
 
-def _sorted(relation: Relation, keys: Sequence[Value], compilation: Compilation) -> Relation:
+def _sorted(relation: Relation, keys: Sequence[SortKey], compilation: Compilation) -> Relation:
     if not keys:
         return relation
-    return compilation.renumbered(relation, *(key.sql for key in keys), relation.position)
+    # The keys become columns first, because DuckDB takes none that can raise an error.
+    named = {compilation.new_name(): key for key in keys}
+    relation = relation.extended({name: key.value.sql for name, key in named.items()})
+    order = [f"{name} {key.direction}" for name, key in named.items()]
+    return compilation.renumbered(relation, *order, relation.position)
 
 
 def _limited(relation: Relation, node: Any, scope: Scope) -> Relation:

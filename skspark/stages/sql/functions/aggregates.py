@@ -141,7 +141,7 @@ def _moment(power: int, offset: int, rows: Rows, value: Value) -> Value:
             return f"list_avg(list_transform({{0}}, lambda item: pow(item - mean, {power})))"
 
         ratio = f"{total(power)} / pow({total(2)}, {power / 2}) - {offset}"
-        varies = "list_min({0}) <> list_max({0}) OR NOT isfinite(mean)"
+        varies = f"(list_min({{0}}) <> list_max({{0}}) OR NOT isfinite(mean)) AND {total(2)} <> 0"
         body = f"CASE WHEN {varies} THEN {ratio} END"
         template = f"list_transform([list_avg({{0}})], lambda mean: {body})[1]"
         return fill(dt.DOUBLE, template, items)

@@ -29,8 +29,10 @@ def _numbers(operator: str, strict: bool, a: Value, b: Value) -> list[Value]:
 
 
 def _combine(operator: str, strict: bool, a: Value, b: Value) -> Value:
-    if operator != "*" and intervals.is_temporal(a, b):
-        return intervals.add(a, b) if operator == "+" else intervals.subtract(a, b)
+    if intervals.is_temporal(a, b):
+        return {"+": intervals.add, "-": intervals.subtract, "*": intervals.multiply}[operator](
+            a, b
+        )
     a, b = _numbers(operator, strict, a, b)
     b = only_after(a, b)
     if dt.is_decimal(a.type):

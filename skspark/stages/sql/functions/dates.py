@@ -10,7 +10,7 @@ from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.callbacks import in_python
 from skspark.stages.sql.casts import cast
 from skspark.stages.sql.functions import date_patterns
-from skspark.stages.sql.functions.intervals import MICROSECONDS
+from skspark.stages.sql.functions.intervals import MICROSECONDS, field_of
 from skspark.stages.sql.functions.table import call, coerce, define, function
 from skspark.stages.sql.time_text import time_zone
 from skspark.stages.sql.values import Value, failure, fill, literal, or_fail, typed, unless_null
@@ -136,7 +136,10 @@ _FIELDS = {
 @function("date_part", "string! any")
 @function("extract datepart", "string! any", shown="{name}({0} FROM {1})")
 def _extract(field: Value, source: Value) -> Value:
-    name, moment = field.constant.lower(), coerce(source, "timestamp", "extract")
+    name = field.constant.lower()
+    if source.type in (dt.DAYS, dt.DURATION):
+        return field_of(source, name)
+    moment = coerce(source, "timestamp", "extract")
     if name in ("second", "s", "sec", "seconds", "secs"):
         return typed(pa.decimal128(8, 6), "microsecond({0}) * 0.000001", moment)
     if name in ("dayofweek_iso", "dow_iso", "yearofweek"):

@@ -1,7 +1,7 @@
 """Numbers and values written out to a layout."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, Decimal
 
 from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.callbacks import in_python, per_distinct
@@ -30,7 +30,7 @@ def _with_commas(number: float | str, digits: int) -> str:
         return str(printed).replace("Infinity", "∞")
     # The printed digits are rounded, except that the exact value settles what looks like a tie.
     exact = Decimal(number) if int(printed.as_tuple().exponent) == -digits - 1 else printed
-    return f"{round_decimal(exact, digits, half_even=True):,f}"
+    return f"{round_decimal(exact, digits, ROUND_HALF_EVEN):,f}"
 
 
 @function("format_string printf", "string! any*")

@@ -69,14 +69,14 @@ def _shown(total: int, units: set[str], sizes: dict[str, int]) -> str:
 
 def shown(operator: str, a: Value, b: Value) -> str:
     """Spark's name for a sum or difference, which it rewrites where there is a date."""
-    if operator == "+" and b.type in _MOMENTS:
+    if (operator == "+" and b.type in _MOMENTS) or (operator == "*" and b.type in _INTERVALS):
         a, b = b, a
     if a.type == dt.DATE and dt.is_integral(b.type):
         return f"{'date_add' if operator == '+' else 'date_sub'}({a.name}, {b.name})"
     if a.type == dt.DATE and b.type == dt.DAYS:
         days = f"extractansiintervaldays({b.name})"
         return f"date_add({a.name}, {days if operator == '+' else f'(- {days})'})"
-    if a.type in _MOMENTS and b.type in _INTERVALS:
+    if a.type in (*_MOMENTS, dt.STRING) and b.type in _INTERVALS:
         return f"{a.name} {operator} {b.name}"
     return f"({a.name} {operator} {b.name})"
 
@@ -91,6 +91,8 @@ def add(a: Value, b: Value) -> Value:
     if a.type in _INTERVALS and b.type in _INTERVALS:
         kind = dt.common_type([a.type, b.type])
         return fill(kind, "{0} + {1}", cast(a, kind), cast(b, kind))
+    if a.type == dt.STRING and b.type in (dt.DAYS, dt.DURATION):
+        return cast(add(cast(a, dt.TIMESTAMP), b), dt.STRING)
     if a.type == dt.DATE and (dt.is_integral(b.type) or b.type == dt.NULL):
         return fill(dt.DATE, "{0} + {1}", a, cast(b, dt.INT))
     if a.type in _MOMENTS and b.type in _INTERVALS:
@@ -110,3 +112,25 @@ def subtract(a: Value, b: Value) -> Value:
     if kind == dt.DAYS:
         return fill(kind, "({0} - {1}) * 86400", cast(a, dt.DATE), cast(b, dt.DATE))
     return fill(kind, "epoch_us({0}) - epoch_us({1})", cast(a, dt.TIMESTAMP), cast(b, dt.TIMESTAMP))
+
+
+def multiply(a: Value, b: Value) -> Value:
+    interval, count = (a, b) if a.type in _INTERVALS else (b, a)
+    if interval.type not in _INTERVALS or not dt.is_integral(count.type):
+        raise ValueError(
+            f"{a.label} * {b.label} is not supported; multiply an INTERVAL by an integer"
+        )
+    kind = dt.MONTHS if interval.type == dt.MONTHS else dt.DURATION
+    return fill(kind, "{0} * {1}", cast(interval, kind), count)
+
+
+def field_of(interval: Value, unit: str) -> Value:
+    """The days in the difference of two moments, or the hours or minutes beyond the days."""
+    if unit not in ("day", "hour", "minute"):
+        raise ValueError(f"extracting the {unit} of an interval is not supported")
+    count = f"{{0}} // {MICROSECONDS[unit]}"
+    if unit == "day":
+        return typed(dt.INT, count, cast(interval, dt.DURATION))
+    return typed(
+        dt.TINYINT, f"{count} % {24 if unit == 'hour' else 60}", cast(interval, dt.DURATION)
+    )

@@ -1,7 +1,7 @@
 """Mathematical functions and rounding."""
 
 import math
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
 from functools import partial
 
 import numpy as np
@@ -84,23 +84,28 @@ define(
 )
 
 
-def _round(half_even: bool, number: Value, digits: Value) -> Value:
-    kind, places = number.type, max(-_MOST_DIGITS, min(digits.constant, _MOST_DIGITS))
+def _round(rounding: str, number: Value, digits: Value) -> Value:
+    kind, places = number.type, _places(digits)
     if dt.is_floating(kind):
         double = cast(number, dt.DOUBLE)
-        return cast(
-            in_python(dt.DOUBLE, round_floats, [double], literal(places), literal(half_even)), kind
-        )
+        rounded = in_python(dt.DOUBLE, round_floats, [double], literal(places), literal(rounding))
+        return cast(rounded, kind)
     if dt.is_integral(kind) and places >= 0:
         return number
     if dt.is_decimal(kind):
         kind = _rounded_type(kind, places)
-        if places >= 0 and not half_even:
+        if places >= 0 and rounding == ROUND_HALF_UP:
             return cast(number, kind)
-    text = typed(dt.STRING, "{0}", number)
-    return from_digits(
-        in_python(dt.STRING, _round_text, [text], literal(places), literal(half_even)), kind
-    )
+    return _round_digits(number, kind, digits, rounding)
+
+
+def _places(digits: Value) -> int:
+    return max(-_MOST_DIGITS, min(digits.constant, _MOST_DIGITS))
+
+
+def _round_digits(number: Value, kind: pa.DataType, digits: Value, rounding: str) -> Value:
+    text, options = typed(dt.STRING, "{0}", number), (literal(_places(digits)), literal(rounding))
+    return from_digits(in_python(dt.STRING, _round_text, [text], *options), kind)
 
 
 def _rounded_type(kind: pa.DataType, digits: int) -> pa.DataType:
@@ -110,14 +115,14 @@ def _rounded_type(kind: pa.DataType, digits: int) -> pa.DataType:
 
 
 @per_distinct
-def _round_text(text: str, digits: int, half_even: bool) -> str:
+def _round_text(text: str, digits: int, rounding: str) -> str:
     number = Decimal(text)
     exponent = int(number.as_tuple().exponent)
-    return f"{round_decimal(number, min(digits, -exponent), half_even):f}"
+    return f"{round_decimal(number, min(digits, -exponent), rounding):f}"
 
 
-function("round", "number int!", defaults=[0])(partial(_round, False))
-function("bround", "number int!", defaults=[0])(partial(_round, True))
+function("round", "number int!", defaults=[0])(partial(_round, ROUND_HALF_UP))
+function("bround", "number int!", defaults=[0])(partial(_round, ROUND_HALF_EVEN))
 
 
 def _to_whole(direction: str, number: Value) -> Value:
@@ -135,6 +140,18 @@ def _to_whole(direction: str, number: Value) -> Value:
 function("floor", "number", shown=_CAPITALS)(partial(_to_whole, "floor"))
 function("ceil", "number", shown=_CAPITALS)(partial(_to_whole, "ceil"))
 function("ceiling", "number")(partial(_to_whole, "ceil"))
+
+
+def _to_places(rounding: str, number: Value, digits: Value) -> Value:
+    """Spark first makes a decimal of any other number."""
+    if not dt.is_decimal(number.type):
+        floating = {dt.FLOAT: pa.decimal128(14, 7), dt.DOUBLE: pa.decimal128(30, 15)}
+        number = cast(number, floating.get(number.type) or dt.as_decimal(number.type))
+    return _round_digits(number, _rounded_type(number.type, _places(digits)), digits, rounding)
+
+
+function("floor", "number int!")(partial(_to_places, ROUND_FLOOR))
+function("ceil ceiling", "number int!")(partial(_to_places, ROUND_CEILING))
 
 
 @function("width_bucket", "double double double bigint")

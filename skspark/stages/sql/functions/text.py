@@ -198,7 +198,7 @@ def separated(texts: Value, separator: Value) -> Value:
 @function("concat_ws", "string any*")
 def _concat_ws(separator: Value, *parts: Value) -> Value:
     def text(part: Value) -> Value:
-        if part.type not in (pa.list_(dt.STRING), pa.list_(dt.NULL)):
+        if not dt.is_array(part.type):
             return coerce(part, "string", "concat_ws")
         return separated(cast(part, pa.list_(dt.STRING)), separator)
 
