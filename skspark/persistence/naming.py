@@ -9,11 +9,11 @@ from skspark.models.base import Predictor
 from skspark.persistence.casts import mended, selecting
 from skspark.persistence.classes import refuse, spark_class
 from skspark.persistence.params import spark_defaults
-from skspark.persistence.saved import SavedStage, is_ready, new_uid
+from skspark.persistence.saved import SavedStage
 from skspark.stages.base import Stage
 from skspark.stages.lsh.base import LSH
-from skspark.stages.params import snake_case
 from skspark.stages.shapes import ColumnwiseStage, VectorRule
+from skspark.stages.spark_names import new_uid, snake_case
 from skspark.table import Vector
 
 MATRIX, FEATURES = "X", "features"
@@ -64,6 +64,8 @@ class Namer:
         self.take(getattr(original, "feature_names_in_", []))
         if isinstance(stage, stages.SQLTransformer | stages.RFormula):
             return self._add_frame_stage(stage, original, given)
+        schema = [] if given.alone else getattr(original, "_schema", [])
+        self.vectors.update(column.name for column in schema if isinstance(column, Vector))
         inputs = original._input_names
         if inputs is None:
             inputs = self._name_inputs(stage, original, given, lone)
@@ -132,8 +134,6 @@ class Namer:
         return made_up and len(names) == 1 and names[0] in self.vectors
 
     def _name_inputs(self, stage: Any, original: Any, given: Columns, lone: bool) -> Any:
-        schema = getattr(original, "_schema", [])
-        self.vectors.update(c.name for c in schema if isinstance(c, Vector) and not given.alone)
         if isinstance(stage, _READ_A_VECTOR):
             names = [self._vector_input(original, given)]
         else:
@@ -209,9 +209,9 @@ class Namer:
 
     def _add_frame_stage(self, stage: Any, original: Any, given: Columns) -> Columns:
         is_formula = isinstance(stage, stages.RFormula)
-        if given.alone or (given.in_branch and not (is_formula and is_ready(stage))):
+        if given.alone or (given.in_branch and not (is_formula and stage._can_transform)):
             refuse(original, "it would see other columns. Make it an earlier step of the pipeline.")
-        if is_formula and is_ready(stage):
+        if is_formula and stage._can_transform:
             assembler = next(s for s in stage.stages_ if isinstance(s, stages.VectorAssembler))
             stage.features_col = assembler.output_col
             if original.label_col is None:
@@ -243,7 +243,7 @@ class Namer:
 
     def _append(self, stage: Stage, original: Stage | None = None) -> list[str]:
         uid = new_uid(type(stage).__name__)
-        stage = stage._as_spark_model() if is_ready(stage) else stage
+        stage = stage._as_spark_model() if stage._can_transform else stage
         self.stages.append(SavedStage(stage, stage if original is None else original, uid))
         outputs = stage._output_names or []
         self.take(outputs)
