@@ -151,7 +151,7 @@ _FORMS = {
         from_unixtime({small} * 100000); format_number({num}, 2); array_join({strs}, {str})
         (c - INTERVAL 1 HOUR); concat_ws('-', g)
         array_join({strs}, '-', {str}); url_encode({str});
-        format_string('%s|%03d|%.2f%%', {str}, {int}, {float}); element_at({strs}, {small})
+        format_string('%s|%03d|%.2f%%', {str}, {int}, z); element_at({strs}, {small})
         CASE {int} WHEN {int} THEN {str} ELSE {str} END; nvl2({any}, {str}, {str})""",
     "date": """{cast}({when} AS DATE); to_date({when}); to_date(c, {reads}); last_day({when})
         date_add({when}, {small}); date_sub({date}, {small}); add_months({when}, {small})
@@ -297,8 +297,14 @@ def difference(spark, expression, data):
 
 def _is_known(ours, theirs, expression, data, rows):
     """The differences that the manual lists, in which only one side raises an error."""
-    if isinstance(theirs, str):  # Spark's running sum overflowed on the way to a total that fits
-        return expression.startswith("sum(") and "ARITHMETIC_OVERFLOW" in theirs
+    if isinstance(theirs, str):
+        # A literal NULL spared us a faulty value, or a sum overflowed on its way to a small total.
+        spared = (
+            "NULL" in expression
+            and "CAST_INVALID_INPUT" in theirs
+            and ours[2] == [None] * len(rows)
+        )
+        return spared or (expression.startswith("sum(") and "ARITHMETIC_OVERFLOW" in theirs)
     # Spark skipped a faulty argument because another one is null.
     has_null = "NULL" in expression or None in _inputs(expression, data, rows)[0].values()
     return has_null and theirs[2] == [None] and _ROW_FAULT.search(ours)

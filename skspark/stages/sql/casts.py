@@ -27,7 +27,7 @@ def cast(value: Value, kind: pa.DataType, *, strict: bool = True) -> Value:
     """`value` as another type, under its old name. Unless `strict`, what cannot be is null."""
     if value.type == kind:
         return value
-    if value.type == dt.NULL or (value.is_constant and value.constant is None):
+    if value.type == dt.NULL:
         result = literal(None, kind)
     elif (constant := _cast_constant(value, kind)) is not None:
         result = literal(constant, kind)
@@ -53,7 +53,7 @@ def unify(*values: Value) -> list[Value]:
 
 def _cast_constant(value: Value, kind: pa.DataType) -> int | float | str | None:
     """Numbers stay constants, since some functions take nothing else."""
-    if not (value.is_constant and dt.is_numeric(value.type)):
+    if value.constant is None or not dt.is_numeric(value.type):
         return None
     if kind == dt.DOUBLE and value.type != dt.FLOAT:
         return float(value.constant)

@@ -66,7 +66,8 @@ class SQLTransformer(Stage):
 
     @guarded
     def _may_change_rows(self) -> bool:
-        return self._params_are_valid and not _statements().keeps_rows(self.statement)
+        self._require_valid_params()
+        return not _statements().keeps_rows(self.statement)
 
     def _learn(self, table: Table, y: Any, fit: Any) -> Any:
         super()._learn(table, y, fit)

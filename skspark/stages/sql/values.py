@@ -150,12 +150,16 @@ def can_fail(value: Value) -> bool:
     return "error(" in value.sql
 
 
-def only_after(first: Value, second: Value) -> Value:
-    """`second`, not evaluated where `first` is null: there, Spark never meets its errors."""
-    if not can_fail(second) or len(first.sql) > _LONGEST_REPEATED or first.constant is not None:
-        return second
-    guarded = fill(second.type, "CASE WHEN {0} IS NOT NULL THEN {1} END", first, second)
-    return guarded.named(second.name)
+def in_turn(first: Value, second: Value, body: Callable[[Value, Value], Value]) -> Value:
+    """``body(first, second)``; where `first` is null, Spark never meets the errors of `second`."""
+    if not can_fail(second) or first.constant is not None:
+        return body(first, second)
+
+    def guarded(first: Value) -> Value:
+        template = "CASE WHEN {0} IS NOT NULL THEN {1} END"
+        return body(first, fill(second.type, template, first, second).named(second.name))
+
+    return let(first, guarded)
 
 
 def within_growth(argument: Value, growth: Value, function: str, kind: pa.DataType) -> Value:

@@ -6,7 +6,7 @@ from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.casts import cast, unify
 from skspark.stages.sql.functions import decimals, intervals
 from skspark.stages.sql.functions.table import coerce, define, function
-from skspark.stages.sql.values import Value, failure, fill, let, literal, only_after, typed
+from skspark.stages.sql.values import Value, failure, fill, in_turn, let, literal, typed
 
 _INFIX = "({0} {name} {1})"
 
@@ -34,7 +34,10 @@ def _combine(operator: str, strict: bool, a: Value, b: Value) -> Value:
             a, b
         )
     a, b = _numbers(operator, strict, a, b)
-    b = only_after(a, b)
+    return in_turn(a, b, partial(_calculate, operator, strict))
+
+
+def _calculate(operator: str, strict: bool, a: Value, b: Value) -> Value:
     if dt.is_decimal(a.type):
         return decimals.calculate(operator, a, b, strict)
     if dt.is_integral(a.type) and not strict:
@@ -57,12 +60,16 @@ def _quotient(operator: str, strict: bool, a: Value, b: Value) -> Value:
         raise ValueError(f"DIV needs integers or decimals, not {a.label} and {b.label}; use /")
     if b.constant:
         return _by_nonzero(operator, strict, a, b)
-    a = only_after(b, a)
     if not strict:
-        return _by_nonzero(operator, strict, a, fill(b.type, "nullif({0}, 0)", b))
+        b = fill(b.type, "nullif({0}, 0)", b)
+        return in_turn(b, a, lambda b, a: _by_nonzero(operator, strict, a, b))
     zero = failure(f"division by zero, because {b.label} is 0; try_divide gives null")
     template = "CASE WHEN {1} <> 0 THEN {1} WHEN {1} = 0 AND {0} IS NOT NULL THEN {2} END"
-    return let(a, lambda a: _by_nonzero(operator, strict, a, fill(b.type, template, a, b, zero)))
+
+    def checked(a: Value, b: Value) -> Value:
+        return _by_nonzero(operator, strict, a, fill(b.type, template, a, b, zero))
+
+    return in_turn(b, a, lambda b, a: let(a, partial(checked, b=b)))
 
 
 def _by_nonzero(operator: str, strict: bool, a: Value, b: Value) -> Value:

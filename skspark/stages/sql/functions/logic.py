@@ -9,15 +9,16 @@ from skspark.stages.sql import datatypes as dt
 from skspark.stages.sql.casts import cast, unify
 from skspark.stages.sql.functions.arithmetic import operands
 from skspark.stages.sql.functions.table import call, define, function
-from skspark.stages.sql.values import Value, can_fail, fill, let, literal, only_after, places, typed
+from skspark.stages.sql.values import Value, can_fail, fill, in_turn, let, literal, places, typed
 
 _INFIX = "({0} {NAME} {1})"
 
 
 def _compare(operator: str, a: Value, b: Value) -> Value:
     a, b = unify(*operands(a, b))
-    b = b if operator.startswith("IS") else only_after(a, b)
-    return fill(dt.BOOLEAN, f"{{0}} {operator} {{1}}", a, b)
+    compare = partial(fill, dt.BOOLEAN, f"{{0}} {operator} {{1}}")
+    # An equality stays plain, so that a join can match its two sides by hashing.
+    return in_turn(a, b, compare) if operator[0] in "<>" else compare(a, b)
 
 
 def _rank(operator: str, a: Value, b: Value) -> Value:
@@ -58,7 +59,7 @@ def _connect(operator: str, decisive: str, a: Value, b: Value) -> Value:
     """The left side guards the right, as in ``n <> 0 AND total / n > 1``."""
     template = f"{{0}} {operator} {{1}}"
     if can_fail(b):
-        template = f"CASE WHEN {{0}} = {decisive} THEN {decisive} ELSE {template} END"
+        template = f"{{0}} {operator} CASE WHEN {{0}} = {decisive} THEN NULL ELSE {{1}} END"
     return fill(dt.BOOLEAN, template, a, b)
 
 
