@@ -23,6 +23,10 @@ GROUPS = {
     "bounds": [bounds.copying, bounds.growth, bounds.importing],
     "spark": [spark.whole_jobs, spark.stages, spark.predictors],
 }
+LINE = (
+    "{job:66} {rows:>9} {ms:>8} {peer:>12.12} {peer ms:>8} {ratio:>7} {target:>6} "
+    "{peak MB:>7} {output MB:>9} {misses}"
+)
 IMPORT_ALLOWANCE = 0.150
 MEMORY_ALLOWANCE = 100e6
 
@@ -61,19 +65,16 @@ def main():
         return rows <= options.max_rows and re.search(options.only, name)
 
     warnings.simplefilter("ignore")  # the peers' remarks on the data
-    line = "{job:72} {rows:>10} {ms:>9} {peer:>14.14} {peer ms:>9} {ratio:>7} {target:>6} {peak MB:>7} {output MB:>9} {misses}"
-    print(re.sub(r"\{([^:}]+)(:[^}]*)?\}", lambda m: format(m[1], (m[2] or ":")[1:]), line))
+    print(LINE.format_map({name: name for name in re.findall(r"{([^:}]+)", LINE)}))
     results = []
     for group in options.groups:
         for job in (job for jobs in GROUPS[group] for job in jobs(wanted)):
             results.append(measure(group, job))
-            print(line.format_map(results[-1]), flush=True)
+            print(LINE.format_map(results[-1]), flush=True)
     table = pd.DataFrame(results)
     ratios = table.query("group == 'stages' and rows == 1_000_000")["ratio"]
     if len(ratios):
-        print(
-            f"Geometric mean over the stages at 1M rows: {np.exp(np.log(ratios).mean()):.1f} (target 5)"
-        )
+        print(f"Geometric mean of the stages at 1M rows: {np.exp(np.log(ratios).mean()):.1f}")
     print(f"{(table['misses'] != '').sum()} of {len(table)} rows miss a target.")
     if options.save:
         table.astype({"peak MB": "Int64", "output MB": "Int64"}).to_csv(options.save, index=False)

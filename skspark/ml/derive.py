@@ -12,10 +12,10 @@ from skspark.ml.linalg import DenseMatrix, DenseVector
 from skspark.ml.param import Param
 from skspark.ml.wrapper import Wrapped, WrappedEstimator, WrappedModel, WrappedTransformer
 from skspark.stages.base import Stage
-from skspark.stages.params import camel_case, snake_case
+from skspark.stages.spark_names import OUR_PARAMETERS, camel_case, model_name, snake_case
 
 # These belong to scikit-learn's way of calling.
-_NOT_SPARKS = {"sparse_output", "inverse_transform", "get_support"}
+_NOT_SPARKS = {*OUR_PARAMETERS, "inverse_transform", "get_support"}
 _SELF = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
@@ -29,8 +29,7 @@ def derive(stages: Iterable[type[Stage]], module: str) -> dict[str, Any]:
             continue
         classes.append(type(name, (WrappedEstimator,), members))
         if stage._as_spark_model is Stage._as_spark_model:
-            model = getattr(stage, "_spark_model_name", f"{name}Model")
-            classes.append(type(model, (WrappedModel,), members | _extras(stage)))
+            classes.append(type(model_name(stage), (WrappedModel,), members | _extras(stage)))
     return {cls.__name__: cls for cls in classes}
 
 

@@ -1,9 +1,10 @@
 """Parameters as PySpark has them: set or defaulted, and keys of param maps."""
 
 import copy
-import uuid
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
+
+from skspark.stages.spark_names import new_uid
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Params:
     """Something with a uid and parameters."""
 
     def __init__(self) -> None:
-        self.uid = f"{type(self).__name__}_{uuid.uuid4().hex[-12:]}"
+        self.uid = new_uid(type(self).__name__)
         self._values: dict[str, Any] = {}
 
     def __repr__(self) -> str:

@@ -149,15 +149,6 @@ def _to_sklearn(stages: Sequence[Any]) -> pipeline.Pipeline:
     return pipeline.make_pipeline(*(stage.to_sklearn() for stage in stages))
 
 
-def wrap(estimator: Any) -> Params:
-    """One of skspark's stages or pipelines under PySpark's spelling."""
-    if not isinstance(estimator, pipeline.Pipeline):
-        return wrap_stage(estimator)
-    stages: list[Any] = [wrap(step) for _, step in estimator.steps]
-    fitted = all(isinstance(stage, Transformer) for stage in stages)
-    return PipelineModel(stages) if fitted else Pipeline(stages=stages)
-
-
 def from_saved(saved: Saved) -> Params:
     """A saved model as Spark would load it, under PySpark's spelling."""
     if isinstance(saved, SavedStage):

@@ -10,6 +10,7 @@ from skspark.ml.derive import derive, spark_value
 from skspark.ml.linalg import SparseVector
 from skspark.ml.wrapper import Wrapped, WrappedModel, wrap_stage
 from skspark.models.base import Predictor
+from skspark.table.linalg import as_array
 from skspark.table.sparse import csr
 
 _SKLEARNS = ("classes", "coef", "decisionFunction", "nIter", "predictProba", "score", "tree")
@@ -35,7 +36,7 @@ def _on_one_vector(method: str, doc: str) -> tuple[str, Callable[..., Any]]:
         if hasattr(value, "indices"):
             row = csr(value.values, value.indices, np.array([0, len(value.values)]), value.size)
         else:
-            row = np.asarray(value.toArray() if hasattr(value, "toArray") else value)[np.newaxis]
+            row = np.asarray(as_array(value))[np.newaxis]
         return spark_value(getattr(self.to_sklearn(), method)(row)[0])
 
     call.__doc__ = doc

@@ -8,7 +8,7 @@ import numpy as np
 from skspark.ml.base import Estimator, Model, Transformer
 from skspark.ml.param import Params
 from skspark.stages.base import Stage
-from skspark.stages.params import snake_case
+from skspark.stages.spark_names import default_outputs, snake_case
 from skspark.table import Table
 
 _transformer_classes: dict[type, type["WrappedTransformer"]] = {}
@@ -33,20 +33,18 @@ class Wrapped(Params):
 
     def _set(self, **values: Any) -> Self:
         super()._set(**values)
-        settings = self._defaults()
-        if self.hasParam("outputCols") and self._values.keys() & {"inputCols", "outputCols"}:
-            del settings["outputCol"]
-        settings |= self._values
-        if (suffix := getattr(self._stage_class, "_spark_output_suffix", None)) is not None:
-            settings |= _outputs_after_inputs(self._values, suffix)
+        given = self._defaults() | self._values
+        settings = {snake_case(param.name): given.get(param.name) for param in self.params}
+        if "outputCol" not in self._values:
+            settings |= default_outputs(self._stage_class, settings)
         self._stage = copy.copy(self._stage)  # a copy of this object shares the old one
-        for param in self.params:
-            setattr(self._stage, snake_case(param.name), settings.get(param.name))
+        for name, value in settings.items():
+            setattr(self._stage, name, value)
         return self
 
     def to_sklearn(self) -> Any:
-        """Return the scikit-learn estimator inside."""
-        return self._stage
+        """Return the scikit-learn estimator inside. Changing it does not change this object."""
+        return copy.copy(self._stage)
 
     def _named_stage(self) -> Stage:
         """The estimator, which here may not fall back on all of X or on a result alone."""
@@ -76,14 +74,6 @@ class Wrapped(Params):
             if value is not None and (not is_default or (like and name in like._values)):
                 wrapped._values[name] = value
         return wrapped
-
-
-def _outputs_after_inputs(values: dict[str, Any], suffix: str) -> dict[str, Any]:
-    if values.keys() & {"outputCol", "outputCols"}:
-        return {}
-    if "inputCol" in values:
-        return {"outputCol": values["inputCol"] + suffix}
-    return {"outputCols": [name + suffix for name in values.get("inputCols", [])] or None}
 
 
 class WrappedTransformer(Wrapped, Transformer):
@@ -119,7 +109,7 @@ class WrappedEstimator(Wrapped, Estimator):
 
 def wrap_stage(stage: Stage) -> Wrapped:
     """The stage under PySpark's spelling: as a model if it is fitted."""
-    if stage._fitted and not stage.__sklearn_is_fitted__():
+    if not stage._can_transform:
         return _estimator_classes[type(stage)]._around(stage)
     stage = stage._as_spark_model()
     return _transformer_classes[type(stage)]._around(stage)

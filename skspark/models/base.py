@@ -8,7 +8,7 @@ from sklearn.base import RegressorMixin
 from sklearn.exceptions import NotFittedError
 
 from skspark.stages.base import Stage, guarded
-from skspark.stages.params import derived, param
+from skspark.stages.params import checked_once, derived, param
 from skspark.table import Column, Scalar, Table, Vector
 
 
@@ -60,10 +60,9 @@ class Predictor(Stage):
     def _features(self, X: Any) -> Vector:
         self._require_ready()
         table = self._read(X)
-        if self._input_names is None and hasattr(self, "n_features_in_"):
-            table = self._match_training_columns(table)
-        if table.matrix is not None and not table.named:
+        if self._input_names is not None and table.matrix is not None and not table.named:
             return self._scorable(table.matrix)
+        table = self._match_training_columns(table)
         return self._scorable(self._inputs(table)[0])
 
     def _scorable(self, column: Column) -> Vector:
@@ -90,13 +89,10 @@ class Predictor(Stage):
             return None
         return list(self._wanted.values())
 
+    @checked_once
     def _require_ready(self) -> None:
-        assert self._is_ready and self._fitted_is_valid
-
-    @derived
-    def _fitted_is_valid(self) -> bool:
+        super()._require_ready()
         self._check_fitted()
-        return True
 
 
 class SupervisedPredictor(Predictor):
@@ -107,9 +103,9 @@ class SupervisedPredictor(Predictor):
     _supervised = True
 
     def _scored(self, X: Any, y: Any) -> tuple[Table, Any]:
-        """The arguments of ``score``, with the label column in place of a missing ``y``."""
+        """The arguments of ``score``, with the label column, if X has it, in place of ``y``."""
         table = self._read(X)
-        return table, self._label(table, None).numbers() if y is None else y
+        return table, self._truth(table, y)
 
 
 class Regressor(RegressorMixin, SupervisedPredictor):
@@ -117,7 +113,7 @@ class Regressor(RegressorMixin, SupervisedPredictor):
 
     @guarded
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Return the coefficient of determination against ``y``, or else the label column."""
+        """Return the coefficient of determination against the label column, or else ``y``."""
         return super().score(*self._scored(X, y), sample_weight)
 
 

@@ -38,7 +38,7 @@ class Classifier(ClassifierMixin, SupervisedPredictor):
 
     @guarded
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Return the accuracy against ``y``, or else the label column."""
+        """Return the accuracy against the label column, or else ``y``."""
         return super().score(*self._scored(X, y), sample_weight)
 
     def _predict(self, features: Vector) -> np.ndarray:

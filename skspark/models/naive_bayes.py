@@ -88,7 +88,7 @@ class NaiveBayes(ScoreOnly, ProbabilisticClassifier):
     def _raw(self, features: Vector) -> np.ndarray:
         if self.model_type == "gaussian":
             return self._gaussian_raw(features)
-        values = features.matrix.data if features.is_sparse else features.matrix
+        values = features.entries
         remedy = "Prepare the features as they were for training."
         if self.model_type == "bernoulli":
             features.refuse_values((values != 0) & (values != 1), "which is not 0 or 1", remedy)

@@ -23,6 +23,7 @@ def _delegate(method: str) -> Any:
             _matrix(self._inputs(self._read(X))), *args, **kwargs
         )
 
+    call.__name__ = call.__qualname__ = method
     call.__doc__ = f"Call the estimator's ``{method}`` on the features."
     return available_if(lambda self: getattr(self.estimator, method))(call)
 
@@ -60,7 +61,14 @@ class OnColumns(Stage):
     predict = _delegate("predict")
     predict_proba = _delegate("predict_proba")
     decision_function = _delegate("decision_function")
-    score = _delegate("score")
+
+    @available_if(lambda self: self.estimator.score)
+    @guarded
+    def score(self, X: Any, y: Any = None, **params: Any) -> float:
+        """Call the estimator's ``score`` on the features, and on the label column or else ``y``."""
+        table = self._read(X)
+        truth = self._truth(table, y) if self._supervised else None
+        return self.estimator_.score(_matrix(self._inputs(table)), truth, **params)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -73,7 +81,7 @@ class OnColumns(Stage):
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
         y = None
         if label is not None:
-            label.refuse(label.missing(), "which is no label", "Fill or drop such rows first.")
+            label.require_present("label")
             y = label.numbers() if label.is_numeric else np.array(label.to_list())
         self.estimator_ = clone(self.estimator).fit(_matrix(inputs), y)
 

@@ -4,10 +4,10 @@ from typing import Any, NoReturn
 
 from skspark import models, stages
 from skspark.models.on_columns import OnColumns
-from skspark.persistence.saved import is_ready
 from skspark.persistence.spark2 import Spark2OneHotEncoder
 from skspark.stages.base import Stage
 from skspark.stages.formula.tidying import ColumnPruner, VectorAttributeRewriter
+from skspark.stages.spark_names import model_name
 
 PACKAGE = "org.apache.spark.ml."
 
@@ -21,7 +21,7 @@ _PREDICTOR_PACKAGES = {
 def _spark_names(cls: type[Stage], package: str) -> dict[bool, str]:
     """Spark's name for the class when it cannot transform yet, and when it can."""
     name = cls.__name__
-    model = getattr(cls, "_spark_model_name", f"{name}Model") if cls._fitted else name
+    model = model_name(cls) if cls._fitted else name
     return {False: f"{package}.{name}", True: f"{package}.{model}"}
 
 
@@ -32,7 +32,6 @@ _NAMES = {
 } | {
     cls: _spark_names(cls, _PREDICTOR_PACKAGES[cls().__sklearn_tags__().estimator_type])
     for cls in (getattr(models, name) for name in models.__all__)
-    if cls is not OnColumns
 }
 _CLASSES = {name: (cls, ready) for cls, names in _NAMES.items() for ready, name in names.items()}
 _CLASSES["feature.OneHotEncoderEstimator"] = _CLASSES["feature.OneHotEncoder"]
@@ -58,7 +57,7 @@ def spark_class(stage: Any) -> str:
     """The full name of Spark's class for the stage as it is now."""
     if type(stage) not in _NAMES:
         refuse(stage)
-    return PACKAGE + _NAMES[type(stage)][is_ready(stage)]
+    return PACKAGE + _NAMES[type(stage)][stage._can_transform]
 
 
 def refuse(estimator: Any, problem: str | None = None) -> NoReturn:

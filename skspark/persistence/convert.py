@@ -11,10 +11,11 @@ from sklearn.utils import _safe_indexing
 from skspark.models.base import Predictor
 from skspark.persistence.classes import refuse
 from skspark.persistence.naming import Columns, Namer
-from skspark.persistence.saved import Saved, SavedPipeline, SavedStage, new_uid
+from skspark.persistence.saved import Saved, SavedPipeline, SavedStage
 from skspark.persistence.structure import branches, container_name, remainder
 from skspark.pipeline import Pipeline, make_pipeline
 from skspark.stages.base import Stage
+from skspark.stages.spark_names import new_uid
 
 
 def to_estimator(saved: Saved) -> Any:

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from skspark.persistence import fields as kinds
 from skspark.persistence.fields import Kind, declared_size, numbers, present
 from skspark.stages.categorical.target_encoder import ALL
-from skspark.stages.params import snake_case
 from skspark.stages.shapes import require_count
+from skspark.stages.spark_names import snake_case
 from skspark.table.sparse import row_pointers
 
 Values = dict[str, Any]

@@ -8,13 +8,12 @@ import numpy as np
 
 from skspark.persistence.fields import declared_size
 from skspark.stages.base import Stage
-from skspark.stages.params import camel_case, snake_case
+from skspark.stages.spark_names import OUR_PARAMETERS, camel_case, default_outputs, snake_case
 from skspark.table.linalg import DenseVector, SparseVector, Vector
 
 Json = dict[str, Any]
 
 _NOT_FINITE = {"NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
-_OURS = {"sparse_output", "verbose"}
 _IN_DATA = {"vector_col", "prefixes_to_rewrite", "columns_to_prune"}
 # Spark 3.5 refuses these, so they are written only where they would change a fit.
 _SINCE_SPARK_4 = {"prune_tree", "intermediate_storage_level"}
@@ -38,7 +37,9 @@ def write_params(stage: Stage) -> Json:
     for name, default in spark_defaults(cls).items():
         value = getattr(stage, name)
         is_default = name not in _ALWAYS_SET and to_json(value) == to_json(default)
-        left_out = name in _OURS | _IN_DATA or (name in _SINCE_SPARK_4 and (fitted or is_default))
+        left_out = name in OUR_PARAMETERS | _IN_DATA or (
+            name in _SINCE_SPARK_4 and (fitted or is_default)
+        )
         if name == "seed" and fitted and cls.__name__.endswith("LSH"):
             left_out = True  # Spark's models of these have none
         if value is not None and not left_out:
@@ -52,26 +53,13 @@ def read_params(cls: type[Stage], metadata: Json) -> dict[str, Any]:
     params = spark_defaults(cls)
     for key, value in (metadata.get("defaultParamMap", {}) | metadata["paramMap"]).items():
         name = snake_case(key)
-        if name not in params or name in _OURS or camel_case(name) != key:
+        if name not in params or name in OUR_PARAMETERS or camel_case(name) != key:
             raise ValueError(
                 f"{cls.__name__} has no parameter {key!r:.80}. It may be a newer Spark's: "
                 "upgrade skspark."
             )
         params[name] = from_json(cls, name, value)
-    if "output_cols" in params and "outputCol" not in metadata["paramMap"]:
-        params |= _default_outputs(params, getattr(cls, "_spark_output_suffix", None))
-    return params
-
-
-def _default_outputs(params: dict[str, Any], suffix: str | None) -> dict[str, Any]:
-    """Spark's default for `outputCol` counts only for a stage on one column."""
-    if params["input_cols"] is None and params["output_cols"] is None:
-        return (
-            {"output_col": params["input_col"] + suffix} if suffix and params["input_col"] else {}
-        )
-    if suffix and params["output_cols"] is None:
-        return {"output_col": None, "output_cols": [n + suffix for n in params["input_cols"]]}
-    return {"output_col": None}
+    return params if "outputCol" in metadata["paramMap"] else params | default_outputs(cls, params)
 
 
 def differing_params(stage: Stage, known: dict[str, Any]) -> Json:

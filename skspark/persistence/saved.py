@@ -1,20 +1,10 @@
 """A saved model in memory: Spark's stages, each beside the estimator that it stands for."""
 
-import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from skspark.stages.base import Stage
-
-
-def new_uid(name: str) -> str:
-    return f"{name}_{uuid.uuid4().hex[-12:]}"
-
-
-def is_ready(stage: Stage) -> bool:
-    """Whether it can transform: it is fitted, or learns nothing."""
-    return not stage._fitted or stage.__sklearn_is_fitted__()
 
 
 @dataclass
@@ -35,7 +25,7 @@ class SavedStage:
 
     @property
     def fitted(self) -> bool:
-        return is_ready(self.stage)
+        return self.stage._can_transform
 
     @property
     def named(self) -> Stage:

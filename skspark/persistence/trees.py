@@ -12,7 +12,7 @@ from skspark.persistence.classes import PACKAGE
 from skspark.persistence.fields import declared_size, numbers
 from skspark.persistence.folder import Folder, blame
 from skspark.persistence.params import Json
-from skspark.stages.params import snake_case
+from skspark.stages.spark_names import snake_case
 
 
 def read_trees(model: TreeModel, folder: Folder, metadata: Json) -> str:

@@ -14,10 +14,11 @@ from skspark.persistence.folder import Folder, Location
 from skspark.persistence.layouts import LAYOUTS
 from skspark.persistence.params import Json, read_params, write_params
 from skspark.persistence.publish import Files, publish
-from skspark.persistence.saved import Saved, SavedPipeline, SavedStage, new_uid, stage_folders
+from skspark.persistence.saved import Saved, SavedPipeline, SavedStage, stage_folders
 from skspark.persistence.structure import describe
 from skspark.persistence.trees import write_trees
 from skspark.stages import RFormula
+from skspark.stages.spark_names import new_uid
 
 # Spark's readers choose the layout by the version, and every later one reads these.
 SPARK_VERSION, SPARK_2_VERSION = "3.5.0", "2.4.0"

@@ -1,15 +1,43 @@
 """Data on its way through fitted steps."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from skspark.pipeline.rows import Rows, count_rows, then
-from skspark.pipeline.run import is_stage
 from skspark.stages.base import Stage
 from skspark.table import Table
+
+_METHODS = ("fit", "fit_transform", "predict", "transform")
+
+Steps = list[tuple[str, Any]]
+
+
+def is_stage(step: Any) -> bool:
+    """Whether the step can be handed a table."""
+    return isinstance(step, Stage) and _is_unaltered(type(step))  # type: ignore[arg-type]
+
+
+@cache
+def _is_unaltered(cls: type) -> bool:
+    """False for a user's subclass with methods of its own, which must be called."""
+    own = (vars(c) for c in cls.__mro__ if not c.__module__.startswith(("skspark.", "sklearn.")))
+    return not any(name in members for members in own for name in _METHODS)
+
+
+def flattened(steps: Steps) -> Steps:
+    """The steps, with those of nested pipelines in their place."""
+    groups = (
+        flattened(step.steps) if is_plain_pipeline(step) else [(n, step)] for n, step in steps
+    )
+    return [step for group in groups for step in group]
+
+
+def is_plain_pipeline(step: Any) -> bool:
+    return isinstance(step, Pipeline) and _is_unaltered(type(step))  # type: ignore[arg-type]
 
 
 class Flow:
@@ -31,7 +59,7 @@ class Flow:
                 continue
             elif routed and (params := routed[name]["transform"]):
                 self._through_other(name, step, params)
-            elif isinstance(step, Pipeline):
+            elif is_plain_pipeline(step):
                 self.through(step.steps)
             else:
                 self._through_other(name, step, {})

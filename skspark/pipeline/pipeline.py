@@ -1,21 +1,17 @@
 """A scikit-learn Pipeline that keeps ``y`` in step when stages skip rows."""
 
-import copy
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 from sklearn import get_config, pipeline
 from sklearn.pipeline import Pipeline as StockPipeline
-from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
+from sklearn.utils.metadata_routing import process_routing
 from sklearn.utils.metaestimators import available_if
 
-from skspark.pipeline.flow import Flow, aligned
-from skspark.pipeline.rows import Rows, count_rows, take_params, take_target, then
-from skspark.pipeline.run import Run, is_stage
+from skspark.pipeline.flow import Flow, aligned, flattened, is_stage
+from skspark.pipeline.pieces import drops_rows, fit_in_pieces
+from skspark.pipeline.rows import count_rows, take_params, take_target
 from skspark.stages.preview import blank_table, preview
-
-Steps = list[tuple[str, Any]]
 
 
 def _as_stock(method: str) -> Any:
@@ -70,18 +66,18 @@ class Pipeline(StockPipeline):
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit each step on what the steps before it leave of X and y."""
-        self._fit_pieces("fit", X, y, params)
+        fit_in_pieces(self, "fit", X, y, params)
         return self
 
     @_as_stock("fit_transform")
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit all the steps and return the last one's result."""
-        return self._fit_pieces("fit_transform", X, y, params)[0]
+        return fit_in_pieces(self, "fit_transform", X, y, params)[0]
 
     @_as_stock("fit_predict")
     def fit_predict(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit all the steps and return the last one's predictions. Raises if a row is skipped."""
-        return aligned(*self._fit_pieces("fit_predict", X, y, params), count_rows(X))
+        return aligned(*fit_in_pieces(self, "fit_predict", X, y, params), count_rows(X))
 
     @available_if(lambda self: self._can_transform())
     def transform(self, X: Any, **params: Any) -> Any:
@@ -107,8 +103,8 @@ class Pipeline(StockPipeline):
 
     def kept_rows(self, X: Any) -> np.ndarray:
         """Return the position in X of each row that no step skips."""
-        steps = _flattened(self.steps)
-        last = max((i for i, (_, step) in enumerate(steps) if _drops_rows(step)), default=-1)
+        steps = flattened(self.steps)
+        last = max((i for i, (_, step) in enumerate(steps) if drops_rows(step)), default=-1)
         return Flow(X).through(steps[: last + 1]).kept_rows()
 
     def get_feature_names_out(self, input_features: Any = None, column: str | None = None) -> Any:
@@ -125,7 +121,7 @@ class Pipeline(StockPipeline):
         -------
         ndarray of str
         """
-        steps = [step for _, step in _flattened(self.steps) if step not in (None, "passthrough")]
+        steps = [step for _, step in flattened(self.steps) if step not in (None, "passthrough")]
         if column is None and not (steps and all(map(is_stage, steps))):
             return super().get_feature_names_out(input_features)
         stages = [step for step in steps if is_stage(step)]
@@ -145,83 +141,6 @@ class Pipeline(StockPipeline):
             routed = process_routing(self, method, **params)
             params = routed[name][method]
         return Flow(X).through(self.steps[:-1], routed), final, params
-
-    def _fit_pieces(self, method: str, X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Rows]:
-        """Fit with scikit-learn's own code, in pieces that end where rows may be dropped."""
-        self._validate_params()
-        self.steps: Steps = list(self.steps)
-        self._validate_steps()
-        pieces = list(self._pieces())
-        fitted: list[Any] = []
-        rows: Rows = None
-        unclaimed = dict(params)
-        for piece in pieces:
-            last = piece is pieces[-1]
-            call = method if last else "fit_transform"
-            own = params if len(pieces) == 1 else piece._claim(call, params, unclaimed, last)
-            result = getattr(StockPipeline, call)(piece, X, y, **own)
-            for _, step in piece.steps:
-                fitted += step.stages if isinstance(step, Run) else [step]
-            if not last:
-                end = piece.steps[-1][1]
-                kept = end.rows_ if isinstance(end, Run) else end.kept_rows(piece._before_last(X))
-                y, params = (
-                    take_target(y, kept, count_rows(X)),
-                    take_params(params, kept, count_rows(X)),
-                )
-                params |= {
-                    n: piece.transform(params[n]) for n in self.transform_input or () if n in params
-                }
-                X, rows = result, then(rows, kept)
-        self.steps = [(name, step) for (name, _), step in zip(self.steps, fitted)]
-        return result, rows
-
-    def _before_last(self, X: Any) -> Any:
-        return Flow(X).through(self.steps[:-1]).container()
-
-    def _pieces(self) -> Iterator[Self]:
-        # Caching and logging go step by step, so then each stage stays a step.
-        join = self.memory is None and not self.verbose
-        steps: Steps = []
-        for position, (name, step) in enumerate(self.steps, 1):
-            if not is_stage(step) or hasattr(step, "predict"):
-                steps.append((name, step))
-            elif join and steps and isinstance(steps[-1][1], Run):
-                steps[-1][1].stages.append(step)
-            else:
-                steps.append((name, Run([step])))
-            following = self.steps[position][1] if position < len(self.steps) else None
-            joins_next = join and is_stage(following) and not hasattr(following, "predict")
-            ends = _drops_rows(steps[-1][1]) and not (joins_next and is_stage(step))
-            if ends or position == len(self.steps):
-                piece = copy.copy(self)
-                piece.steps, steps = steps, []
-                yield piece
-
-    def _claim(self, method: str, params: dict[str, Any], unclaimed: Any, last: bool) -> Any:
-        """This piece's share of ``params``. The last takes what none claimed, and objects to it."""
-        if get_config()["enable_metadata_routing"]:
-            names = set(get_routing_for_object(self).consumes(method, params))
-        else:
-            names = {name for name in params if name.partition("__")[0] in self.named_steps}
-        for name in names:
-            unclaimed.pop(name, None)
-        return {name: params[name] for name in (names | set(unclaimed) if last else names)}
-
-
-def _flattened(steps: Steps) -> Steps:
-    nested = (
-        _flattened(s.steps) if isinstance(s, StockPipeline) else [(name, s)] for name, s in steps
-    )
-    return [step for group in nested for step in group]
-
-
-def _drops_rows(step: Any) -> bool:
-    if isinstance(step, Run):
-        return any(map(_drops_rows, step.stages))
-    if isinstance(step, Pipeline):
-        return any(_drops_rows(inner) for _, inner in step.steps)
-    return getattr(step, "_drops_rows", False)
 
 
 def make_pipeline(

@@ -4,14 +4,10 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator
 
+from skspark.pipeline.flow import Flow
 from skspark.pipeline.rows import Rows, take_target
 from skspark.stages.base import Stage
 from skspark.table import Table
-
-
-def is_stage(step: Any) -> bool:
-    """Whether the step can be handed a table: a subclass with its own ``transform`` cannot."""
-    return isinstance(step, Stage) and type(step).transform is Stage.transform
 
 
 class Run(BaseEstimator):
@@ -31,10 +27,7 @@ class Run(BaseEstimator):
         return self.stages[-1]._write(table)
 
     def transform(self, X: Any) -> Any:
-        table = self.stages[0]._read(X)
-        for stage in self.stages:
-            table = stage._transform_table(table)
-        return self.stages[-1]._write(table)
+        return Flow(X).through([("", stage) for stage in self.stages]).container()
 
     def _fit_stages(self, stages: list[Stage], X: Any, y: Any) -> tuple[Table, Any]:
         table = self.stages[0]._read(X)

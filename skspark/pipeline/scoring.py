@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sklearn.metrics import get_scorer
-from sklearn.pipeline import Pipeline
 
-from skspark.pipeline.flow import Flow
+from skspark.pipeline.flow import Flow, is_plain_pipeline, is_stage
 from skspark.pipeline.rows import take_target
 
 
@@ -16,16 +15,20 @@ class _KeptRowsScorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         flow, estimator = Flow(X), getattr(estimator, "best_estimator_", estimator)
-        while isinstance(estimator, Pipeline):
+        while is_plain_pipeline(estimator):
             flow.through(estimator.steps[:-1])
             estimator = estimator.steps[-1][1]
         y, weights = (take_target(item, flow.rows, flow.n_rows) for item in (y, sample_weight))
+        if is_stage(estimator) and estimator._supervised:
+            y = estimator._truth(estimator._read(flow.input_for(estimator)), y)
         weighting = {} if weights is None else {"sample_weight": weights}
-        return self.scorer(estimator, flow.container(), y, **weighting)
+        return float(self.scorer(estimator, flow.container(), y, **weighting))
 
 
 def scorer(scoring: Any) -> Any:
     """Make a scorer that leaves out the rows that a pipeline skips.
+
+    If the last step has a ``label_col``, it scores against that column, as Spark's evaluators do.
 
     Parameters
     ----------

@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.base import TransformerMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import column_or_1d, validate_data
+from sklearn.utils.validation import column_or_1d
 
+import skspark.stages.results as results
 from skspark import _sklearn
-from skspark.stages.params import Parameterised, derived
+from skspark.stages.matching import as_in_fit, remember_columns
+from skspark.stages.params import Parameterised, checked_once, derived
 from skspark.stages.preview import blank_table, preview
-from skspark.table import Column, Scalar, Table, Vector
+from skspark.table import Column, Scalar, Table
 from skspark.table.column import NO_ROWS
 from skspark.table.read import read_sequence, read_table
-from skspark.table.stacking import stack
-from skspark.table.table import rows_to_keep
 from skspark.table.write import write_table
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -58,6 +58,8 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     """Whether it works on text, and so X may be a 1-D sequence."""
     _overwrites: ClassVar[bool] = False
     """Whether an output may replace a column of the same name."""
+    _prefixes_slots: ClassVar[bool] = False
+    """Whether a vector that is returned alone has its features named after its input."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # scikit-learn's wrapper for set_output fails on sparse results and dropped rows.
@@ -129,6 +131,8 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Learn from X, and apply the stage to it. See `fit` and `transform`."""
+        if type(self).fit is not Stage.fit or type(self).transform is not Stage.transform:
+            return self.fit(X, y).transform(X)  # a subclass has its own
         return self._write(self._fit_transform_table(self._read(X), y))
 
     def kept_rows(self, X: Any) -> np.ndarray:
@@ -191,10 +195,9 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
 
     @guarded
     def _transform_table(self, table: Table) -> Table:
+        self._notice_changed_lists()
         self._require_ready()
-        by_position = self._input_names is None or not (table.named or table.bare)
-        if by_position and hasattr(self, "n_features_in_"):
-            table = self._match_training_columns(table)
+        table = self._match_training_columns(table)
         return self._finish(table, self._apply(table))
 
     @guarded
@@ -248,8 +251,17 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
             )
         return label
 
+    def _truth(self, table: Table, y: Any) -> Any:
+        """What to score against: the column that it learned from, which may index ``y``."""
+        name = getattr(self, "label_col", None)
+        if name is None or (y is not None and table.find(name) is None):
+            return y
+        label = table[name].as_scalar()
+        return label.numbers() if label.is_numeric else np.array(label.to_list())
+
     def _learn(self, table: Table, y: Any, fit: Callable[..., Any]) -> Any:
-        assert self._params_are_valid
+        self._forget_derived()
+        self._require_valid_params()
         if self._drops_rows and _sklearn.inside_branch():
             raise _misaligned()
         if not (table.named or table.bare) and not (table.n_rows and table.width):
@@ -258,70 +270,36 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
                 f"X has 0 {what}(s) (shape={(table.n_rows, table.width)}) while a minimum of 1 "
                 "is required."
             )
-        inputs = self._inputs(table)
-        result = fit(inputs, self._label(table, y) if self._supervised else None)
-        # Set past __setattr__: these change nothing that was derived while fitting.
-        state = self.__dict__
-        state.update(n_features_in_=table.width, _schema=[c.take(NO_ROWS) for c in inputs])
-        state.pop("feature_names_in_", None)
-        if table.named:
-            state["feature_names_in_"] = np.asarray(table.names, object)
+        inputs, before = self._inputs(table), dict(vars(self))
+        try:
+            result = fit(inputs, self._label(table, y) if self._supervised else None)
+        except Exception:
+            self.__dict__ = before  # an earlier fit stays whole
+            raise
+        self.__dict__["_schema"] = [column.take(NO_ROWS) for column in inputs]
+        remember_columns(self, table)
         return result
 
-    def _require_ready(self) -> None:
-        assert self._is_ready
+    @property
+    def _can_transform(self) -> bool:
+        return not self._fitted or self.__sklearn_is_fitted__()
 
-    @derived
-    def _is_ready(self) -> bool:
-        if self._fitted and not self.__sklearn_is_fitted__():
+    @checked_once
+    def _require_ready(self) -> None:
+        if not self._can_transform:
             raise NotFittedError(f"{type(self).__name__} is not fitted yet. Call fit first.")
-        return self._params_are_valid
+        self._require_valid_params()
 
     def _match_training_columns(self, table: Table) -> Table:
-        fitted = getattr(self, "feature_names_in_", None)
-        expected = None if fitted is None else fitted.tolist()
-        given = table.names if table.named else None
-        if table.width == self.n_features_in_ and given == expected:
-            return table
-        if table.source.keys and given and expected and set(given) == set(expected):
-            return table.select([(name, table[name]) for name in expected])  # dicts have no order
-        if not table.bare or table.width != self.n_features_in_:
-            like = np.empty((0, table.width)) if given is None else pd.DataFrame(columns=given)
-            validate_data(self, like, reset=False, skip_check_array=True)
-        return table.renamed(expected or [f"x{position}" for position in range(table.width)])
+        by_name = self._input_names is not None and (table.has_labels or table.bare)
+        return table if by_name or not hasattr(self, "n_features_in_") else as_in_fit(self, table)
 
     def _attach(self, table: Table, outputs: Sequence[Column]) -> Table:
-        """``table`` with the outputs appended, or the outputs alone, less the skipped rows."""
-        rows = rows_to_keep(outputs)
         if not getattr(self, "sparse_output", True):
-            outputs = [_densified(column.as_vector()) for column in outputs]
-        if (names := self._output_names) is not None:
-            if len(names) != len(outputs):
-                raise ValueError(
-                    f"{len(outputs)} input columns meet {len(names)} output names, {names}. "
-                    "Name one output for each input."
-                )
-            named = [column.replace(name=name) for column, name in zip(outputs, names)]
-            result = table.append(named, self._overwrites)
-            return result if rows is None else result.take(rows)
-        if rows is not None:
-            table, outputs = table.select([]).take(rows), [column.take(rows) for column in outputs]
-        return self._alone(table, outputs).replace(bare=True)
-
-    def _alone(self, table: Table, outputs: Sequence[Column]) -> Table:
-        if not any(isinstance(column, Vector) for column in outputs):
-            return table.select([(c.name, _as_in_array(c.as_scalar())) for c in outputs])
-        for column in outputs:
-            column.refuse(
-                getattr(column, "null", None),
-                "which gives a null vector, and a matrix has no such row",
-                "Fill or drop such rows first, or name an output column.",
-            )
-        return table.with_matrix(self._as_matrix(outputs, table.n_rows))
-
-    def _as_matrix(self, outputs: Sequence[Column], n_rows: int) -> Vector:
-        """The outputs as the one matrix that is returned alone."""
-        return outputs[0].as_vector().even() if len(outputs) == 1 else stack(outputs, n_rows)
+            outputs = [results.densified(column.as_vector()) for column in outputs]
+        if self._output_names is None:
+            return results.alone(table, outputs, self._prefixes_slots)
+        return results.appended(table, outputs, self._output_names, self._overwrites)
 
     def _finish(self, table: Table, result: Table) -> Table:
         if result.rows is not table.rows or result.regrouped:
@@ -338,23 +316,8 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     def _write_inputs(self, table: Table, inputs: Sequence[Column]) -> Any:
         """What ``inverse_transform`` returns: ``table`` as it was before `transform`."""
         if self._input_names is None or self._output_names is None:
-            return write_table(self._alone(table, inputs).replace(bare=True))
-        outputs = {table.find(name) for name in self._output_names}
-        others = [e for i, e in enumerate(zip(table.names, table.entries)) if i not in outputs]
-        named = [column.replace(name=name) for column, name in zip(inputs, self._input_names)]
-        return write_table(table.select(others).append(named, overwrite=True))
-
-
-def _densified(vector: Vector) -> Vector:
-    storage = vector.storage if vector.storage is not None else vector.sparse_rows
-    return vector.replace(data=vector.dense(), storage=storage)
-
-
-def _as_in_array(column: Scalar) -> Scalar:
-    """In an array a null number is NaN, so it is for the next stage too."""
-    if isinstance(column.data, np.ndarray) or not column.is_numeric:
-        return column
-    return column.replace(data=column.numbers(), loose=True)
+            return write_table(results.alone(table, inputs))
+        return write_table(results.restored(table, inputs, self._input_names, self._output_names))
 
 
 def _misaligned() -> ValueError:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-import re
+import operator
 import weakref
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 from sklearn.base import BaseEstimator
 
 from skspark._sklearn import Interval, StrOptions
+from skspark.stages.spark_names import snake_case
 
 Value = TypeVar("Value")
 
@@ -52,17 +53,6 @@ def real(low: float, high: float = float("inf"), closed: str = "both") -> Any:
     return Interval(Real, low, high, closed=closed)
 
 
-def snake_case(name: str) -> str:
-    """Our spelling of one of Spark's names: ``minDF`` is ``min_df``."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
-
-
-def camel_case(name: str) -> str:
-    """Spark's spelling of one of our names."""
-    first, *others = name.split("_")
-    return first + "".join(w.upper() if w in ("df", "mb", "tf") else w.title() for w in others)
-
-
 class derived(Generic[Value]):
     """A property that is worked out once, until a parameter or fitted attribute is set.
 
@@ -83,6 +73,12 @@ class derived(Generic[Value]):
             pass
         value = _derived.setdefault(estimator, {})[self._name] = self._compute(estimator)
         return value
+
+
+def checked_once(check: Callable[[Any], None]) -> Callable[[Any], None]:
+    """A method that, once it has passed, is skipped for as long as `derived` values last."""
+    passed = derived(check)
+    return functools.wraps(check)(lambda estimator: passed.__get__(estimator))
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -125,17 +121,32 @@ class Parameterised(BaseEstimator):
         return super().set_params(**params)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        _derived.pop(self, None)
+        self._forget_derived()
         super().__setattr__(name, value)
+
+    def _forget_derived(self) -> None:
+        _derived.pop(self, None)
+
+    def _notice_changed_lists(self) -> None:
+        """Forget what was derived from a list parameter that has since been edited in place."""
+        for given, items in self._lists:
+            if len(given) != len(items) or not all(map(operator.is_, given, items)):
+                self._forget_derived()
+                return
+
+    @derived
+    def _lists(self) -> list[tuple[list[Any], tuple[Any, ...]]]:
+        values = (getattr(self, name) for name in self._parameter_constraints)
+        return [(value, tuple(value)) for value in values if isinstance(value, list)]
 
     def _check_params(self) -> None:
         """Refuse parameters that are allowed one by one, but not together."""
 
-    @derived
-    def _params_are_valid(self) -> bool:
+    @checked_once
+    def _require_valid_params(self) -> None:
+        self._notice_changed_lists()  # from now on
         self._validate_params()
         for name, declaration in self._declarations().items():
             if declaration["required"] and getattr(self, name) is None:
                 raise ValueError(f"{name} is not set. Give it a value.")
         self._check_params()
-        return True

@@ -62,12 +62,14 @@ def preview(stage: Stage, table: Table) -> Table:
     """Apply the stage to a table without rows, whose blank inputs are as they were in ``fit``."""
     stage._require_ready()
     if stage._input_names is not None:
+        inputs = []
         for column in getattr(stage, "_schema", None) or map(blank_column, stage._input_names):
             position = table.find(column.name)
             if position is None:
-                table = table.append([column])
+                inputs.append(column)
             elif _is_blank(table.column(position)):
-                table = table.append([column.replace(name=table.names[position])], overwrite=True)
+                inputs.append(column.replace(name=table.names[position]))
+        table = table.append(inputs, overwrite=True) if inputs else table
     with np.errstate(all="ignore"):
         return stage._apply(table)
 

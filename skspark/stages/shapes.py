@@ -10,7 +10,7 @@ from skspark.stages.params import param
 from skspark.table import Column, Scalar, Table, Vector
 from skspark.table.blocks import spread
 from skspark.table.limits import MAX_SLOTS, require_within
-from skspark.table.stacking import split, stack
+from skspark.table.stacking import split
 
 
 class ColumnwiseStage(Stage):
@@ -21,6 +21,7 @@ class ColumnwiseStage(Stage):
     input_cols: Sequence[str] | None = param(None, "array-like")
     output_cols: Sequence[str] | None = param(None, "array-like")
 
+    _prefixes_slots = True
     _takes_matrix: ClassVar[bool] = False
     """Whether it can be handed all of X as one vector, when that is a matrix of doubles."""
 
@@ -78,10 +79,6 @@ class ColumnwiseStage(Stage):
             outputs = table.columns()
         require_count(getattr(self, "_schema", outputs), len(outputs), "X")
         return self._write_inputs(table, [invert(column, i) for i, column in enumerate(outputs)])
-
-    def _as_matrix(self, outputs: Sequence[Column], n_rows: int) -> Vector:
-        # Even a single vector is stacked, so that its features are named after their input.
-        return stack(outputs, n_rows) if outputs[0].name else outputs[0].as_vector()
 
 
 def whole_matrix(inputs: list[Column]) -> Vector | None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from skspark.table.attributed_array import carry
 from skspark.table.read import read_table
 from skspark.table.vector import Vector
-from skspark.table.write import vector_matrix
 
 
 def to_matrix(frame: Any, name: str) -> Any:
@@ -20,7 +20,7 @@ def to_matrix(frame: Any, name: str) -> Any:
     Returns
     -------
     ndarray or csr_matrix of shape (n_rows, width)
-        For a pandas column that a stage made, the column's own matrix and not a copy.
+        Where it can be, a read-only view of the column's own values and not a copy.
 
     Examples
     --------
@@ -29,7 +29,7 @@ def to_matrix(frame: Any, name: str) -> Any:
     >>> skspark.to_matrix(assembler.transform([{"a": 1, "b": 2}]), "features")
     array([[1., 2.]])
     """
-    return vector_matrix(read_table(frame)[name].as_vector().complete())
+    return carry(read_table(frame)[name].as_vector().complete().read_only())
 
 
 def column_metadata(frame: Any, name: str) -> dict[str, Any]:

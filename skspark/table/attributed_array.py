@@ -11,7 +11,7 @@ from skspark.table.vector import COMPACT, Vector
 
 
 class AttributedArray(np.ndarray):
-    """A 2-D array of doubles with Spark's attributes for its columns.
+    """A 2-D array with Spark's attributes for its columns: of doubles, or of objects beside text.
 
     They survive copying, pickling, stacking and the selection of rows or columns. Whatever
     recomputes values gives a plain array, and assignment ends them.
@@ -21,7 +21,7 @@ class AttributedArray(np.ndarray):
     storage: str | np.ndarray | None = None
 
     def __getitem__(self, key: Any) -> Any:
-        result = np.asarray(self)[key]
+        result = _plain(self)[key]
         keys: Any = (*key, ...)[:3] if isinstance(key, tuple) and key else (key, ...)
         rows, columns, *rest = keys
         if self.slots is None or np.ndim(result) != 2 or rows is None or columns is None:
@@ -34,20 +34,19 @@ class AttributedArray(np.ndarray):
         return attach(result, self.slots.select(np.arange(self.shape[1])[columns].tolist()))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self.slots = self.storage = None
+        _end_attributes(self)
         super().__setitem__(key, value)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if "out" in kwargs:
-            for target in kwargs["out"]:
-                if isinstance(target, AttributedArray):
-                    target.slots = target.storage = None
+            _end_attributes(*kwargs["out"])
             kwargs["out"] = _plain(kwargs["out"])
         return getattr(ufunc, method)(*_plain(inputs), **kwargs)
 
     def __array_function__(self, function: Callable, types: Any, args: Any, kwargs: Any) -> Any:
+        _end_attributes(kwargs.get("out"), args[0] if function in _WRITES and args else None)
         result = function(*_plain(args), **{name: _plain(v) for name, v in kwargs.items()})
-        if function not in _JOINS or result.ndim != 2 or result.dtype != np.float64:
+        if function not in _JOINS or result.ndim != 2 or result.dtype not in (np.float64, object):
             return result
         blocks = [(getattr(b, "slots", None), np.shape(b)) for b in args[0]]
         if all(shape[1:] == result.shape[1:] for _, shape in blocks):  # one below the other
@@ -56,6 +55,9 @@ class AttributedArray(np.ndarray):
             return attach(result, self.slots, COMPACT if ruled else None) if same else result  # type: ignore[arg-type]
         parts = [slots or Slots(int(np.prod(shape[1:]))) for slots, shape in blocks]
         return attach(result, Slots(result.shape[1], later(_joined_attributes, parts)))
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
 
     def copy(self, order: Any = "C") -> Any:
         return self._like(np.asarray(self).copy(order))
@@ -84,13 +86,20 @@ class AttributedArray(np.ndarray):
 
 
 _JOINS = {np.hstack, np.vstack, np.column_stack, np.concatenate}
+_WRITES = {np.copyto, np.fill_diagonal, np.place, np.put, np.put_along_axis, np.putmask}
+
+
+def _end_attributes(*targets: Any) -> None:
+    for target in targets:
+        if isinstance(target, AttributedArray):
+            target.slots = target.storage = None
 
 
 def _plain(item: Any) -> Any:
     if type(item) in (list, tuple):
         return type(item)(map(_plain, item))
     if isinstance(item, AttributedArray):
-        return np.asarray(item).view(item.dtype.str)
+        return np.asarray(item).view(np.float64) if is_marked(item.dtype) else np.asarray(item)
     return item
 
 
@@ -103,10 +112,18 @@ def attach(values: np.ndarray, slots: Slots, storage: Any = None) -> AttributedA
     # joblib hashes an array by its bytes and dtype alone. Without the digest there,
     # Pipeline(memory=) would serve the result for other attributes.
     mark = {"attributes": slots.digest, "storage": isinstance(storage, str)}
-    array = values.view(np.dtype(np.float64, metadata=mark), AttributedArray)
+    array = values.view(
+        values.dtype if values.dtype == object else np.dtype(np.float64, metadata=mark),
+        AttributedArray,
+    )
     array.slots = slots
     array.storage = COMPACT if isinstance(storage, str) else storage
     return array
+
+
+def is_marked(dtype: np.dtype) -> bool:
+    """Whether it is the dtype of an `AttributedArray`."""
+    return dtype.metadata is not None and "attributes" in dtype.metadata
 
 
 def carry(vector: Vector) -> Any:

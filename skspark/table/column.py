@@ -48,6 +48,11 @@ class Column:
         """Every row as a Python object."""
         return [self.value(row) for row in range(len(self))]
 
+    @property
+    def is_nested(self) -> bool:
+        """Whether each row is a vector, or a list or struct that may be one."""
+        return True
+
     def as_scalar(self) -> Scalar:
         """This column, unless it holds vectors."""
         raise NotImplementedError

@@ -174,3 +174,8 @@ class Vectors:
 
     norm = staticmethod(Vector.norm)
     squared_distance = staticmethod(Vector.squared_distance)
+
+
+def as_array(value: Any) -> np.ndarray:
+    """A vector or matrix (pyspark's too), or anything that NumPy takes, as an array."""
+    return np.asarray(value.toArray() if hasattr(value, "toArray") else value)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
+from skspark.table.attributes import BLANK, NUMERIC
 from skspark.table.column import Column
 from skspark.table.read_column import from_arrow, from_numpy, from_objects, from_pandas, native
 from skspark.table.slots import Slots, later
@@ -138,13 +139,21 @@ def _from_array(X: Any) -> Table:
     array = np.asarray(X)
     if array.dtype.kind in "US" and isinstance(X, list | tuple):
         array = np.asarray(X, object)  # NumPy would spell the numbers among the text
+    if isinstance(X, list) and not X:
+        raise ValueError("X is an empty list, and so has no columns. Pass an empty frame instead.")
     if array.ndim != 2:
         raise ValueError(
-            f"X has {array.ndim} dimensions, not 2. Reshape your data with X.reshape(-1, 1) for "
-            "one column or X.reshape(1, -1) for one row, or select columns with a list."
+            f"X has {array.ndim} dimensions, not 2. Reshape your data: frame[[name]] or "
+            "X.reshape(-1, 1) for one column, X.reshape(1, -1) for one row."
         )
     if array.dtype.kind in "biuf":
         return _from_matrix(X, native(array))
     names = [f"x{position}" for position in range(array.shape[1])]
-    source = Source(array, lambda i: from_numpy(names[i], array[:, i]), named=False)
-    return Table(source, len(array), names)
+    slots = getattr(X, "slots", None)
+
+    def convert(position: int) -> Column:
+        column = from_numpy(names[position], array[:, position])
+        attribute = BLANK if slots is None else slots.attributes[position]
+        return column if attribute.kind == NUMERIC else column.replace(attribute=attribute)
+
+    return Table(Source(array, convert, named=False), len(array), names)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from skspark.table.column import Column
+from skspark.table.column import Column, unless_empty
 from skspark.table.scalar import Scalar, with_nulls
 from skspark.table.scalar_dtype import AttributedDoubles
 from skspark.table.slots import Slots, from_json
@@ -45,7 +45,9 @@ def _canonical(array: Any) -> Any:
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if isinstance(array, pa.DictionaryArray):
         values = _canonical(array.dictionary)
-        if isinstance(values, pa.LargeStringArray) and not values.null_count:
+        if isinstance(values, pa.LargeStringArray) and len(values.drop_null().unique()) == len(
+            values
+        ):
             return pa.DictionaryArray.from_arrays(array.indices, values, safe=False)
         return _canonical(array.dictionary_decode())
     if pa.types.is_float16(kind):
@@ -96,15 +98,20 @@ def from_objects(name: str, values: Sequence[Any] | np.ndarray) -> Column:
             f"column {name!r} holds {odd!r:.80} beside {first!r:.80} ({error}). Each argument "
             "must be a string throughout or a number throughout: convert the column to one type."
         ) from None
-    if array.null_count and (first is None or isinstance(first, int | float | np.number)):
-        is_nan = np.fromiter(
-            (isinstance(value, float) and value != value for value in values), bool
-        )
-        if is_nan.any():
-            numbers = array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-            null = array.is_null().to_numpy(zero_copy_only=False) & ~is_nan
-            return Scalar(name, with_nulls(numbers, null if null.any() else None), loose=True)
-    return from_arrow(name, array, loose=True)
+    column = from_arrow(name, array, loose=True).as_scalar()
+    column.untyped = True
+    return _with_nans(column, values) if array.null_count else column
+
+
+def _with_nans(column: Scalar, values: Sequence[Any] | np.ndarray) -> Scalar:
+    """Among numbers that doubles hold exactly, a NaN is no null."""
+    kind = column.type
+    if not (pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_null(kind)):
+        return column
+    is_nan = np.fromiter((isinstance(value, float) and value != value for value in values), bool)
+    if not is_nan.any() or (pa.types.is_integer(kind) and (abs(column.numbers()) >= 2**53).any()):
+        return column
+    return column.replace(data=with_nulls(column.numbers(), unless_empty(column.null & ~is_nan)))
 
 
 def _is_missing(value: Any) -> bool:
@@ -132,10 +139,12 @@ def from_pandas(name: str, series: pd.Series | pd.Index) -> Column:
         return Scalar(name, data, array.dtype.attribute)
     if isinstance(array, pd.Categorical):
         categories = from_pandas(name, array.categories).as_scalar()
-        if categories.is_numeric:
+        if isinstance(categories.data, np.ndarray) and categories.data.dtype.kind == "f":
             return from_numpy(name, np.asarray(array))
         codes = pa.array(array.codes, mask=array.codes < 0)
-        return from_arrow(name, pa.DictionaryArray.from_arrays(codes, categories.data), loose=True)
+        if isinstance(categories.data, pa.LargeStringArray):  # known to be distinct
+            return Scalar(name, pa.DictionaryArray.from_arrays(codes, categories.data), loose=True)
+        return from_arrow(name, categories.arrow().take(codes), loose=True)
     if isinstance(array, pd.arrays.SparseArray):
         return from_numpy(name, array.to_dense())
     return from_arrow(name, pa.array(series), loose=not isinstance(array.dtype, pd.ArrowDtype))

@@ -31,16 +31,21 @@ class Scalar(Column):
     loose : bool
         Whether it comes from a container in which NaN may mean null and integers may have
         turned into floats: any but Arrow and polars.
+    untyped : bool
+        Whether its type was inferred from Python objects, and so depends on the batch.
     """
 
     data: Any
     attribute: Attribute | None = None
     loose: bool = False
+    untyped: bool = False
 
     def __len__(self) -> int:
         return len(self.data)
 
     def take(self, rows: np.ndarray) -> Self:
+        if not len(rows) and isinstance(self.data, pa.DictionaryArray):
+            return self.replace(data=pa.array([], self.type), drop=None)  # and not the dictionary
         return self.replace(data=self.data.take(rows), drop=None)
 
     def value(self, row: int) -> Any:
@@ -106,6 +111,10 @@ class Scalar(Column):
         floating = pa.types.is_floating(self.data.type)
         return either(self.null, unless_empty(np.isnan(self.numbers())) if floating else None)
 
+    def require_present(self, what: str) -> None:
+        """Refuse null and NaN, which are no ``what``."""
+        self.refuse(self.missing(), f"which is no {what}", "Fill or drop such rows first.")
+
     def wrong_type(self, wanted: str, remedy: str) -> TypeError:
         """The error for a column that does not hold what is ``wanted``."""
         present = self.arrow().drop_null()
@@ -118,7 +127,6 @@ class Scalar(Column):
 
     @property
     def is_nested(self) -> bool:
-        """Whether each row is a list or a struct, and so perhaps a vector."""
         return not isinstance(self.data, np.ndarray) and pa.types.is_nested(self.data.type)
 
     def as_vector(self) -> Vector:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pandas.api.extensions import ExtensionArray, ExtensionDtype, take
 from pandas.api.indexers import check_array_indexer
 
+from skspark.table.attributed_array import is_marked
 from skspark.table.attributes import Attribute
 
 
@@ -35,8 +36,9 @@ class AttributedDtype(ExtensionDtype):
             return self.attribute == other.attribute
         if isinstance(other, str):
             return other == self.name
-        # scikit-learn holds a frame under set_output to the dtypes of the plain array.
-        return isinstance(other, np.dtype) and other == np.float64
+        # A result has the same dtype as an array and under set_output. Being equal to plain
+        # float64 as well would make pandas skip the conversions that merges and estimators need.
+        return isinstance(other, np.dtype) and is_marked(other)
 
     def __hash__(self) -> int:
         return hash((self.name, self.attribute))
@@ -145,13 +147,23 @@ class AttributedDoubles(np.lib.mixins.NDArrayOperatorsMixin, ExtensionArray):
 
     def take(self, indices: Any, *, allow_fill: bool = False, fill_value: Any = None) -> Self:
         fill = np.nan if pd.isna(fill_value) else fill_value
-        return self._like(take(self._doubles, indices, allow_fill=allow_fill, fill_value=fill))
+        values = take(self._doubles, indices, allow_fill=allow_fill, fill_value=fill)
+        return self._like(values) if np.isnan(fill) else type(self)(values)
 
     def _values_for_factorize(self) -> tuple[np.ndarray, float]:
         return self._doubles, np.nan
 
-    def round(self, decimals: int = 0, *args: Any, **kwargs: Any) -> np.ndarray:
-        return self._doubles.round(decimals)
+    def reshape(self, *shape: Any) -> np.ndarray:
+        return np.asarray(self).reshape(*shape)
+
+    def sum(self, *args: Any, **kwargs: Any) -> Any:
+        return self._doubles.sum(*args, **kwargs)
+
+    def mean(self, *args: Any, **kwargs: Any) -> Any:
+        return self._doubles.mean(*args, **kwargs)
+
+    def round(self, decimals: int = 0, *args: Any, **kwargs: Any) -> Self:
+        return type(self)(self._doubles.round(decimals))
 
     def map(self, mapper: Any, na_action: Any = None) -> Any:
         mapped = pd.Series(self._doubles).map(mapper, na_action=na_action)

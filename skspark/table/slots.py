@@ -52,6 +52,10 @@ class Slots(Fingerprinted):
     def of(cls, attributes: Sequence[Attribute]) -> "Slots":
         return cls(len(attributes), later(list, attributes))
 
+    @classmethod
+    def all_alike(cls, attribute: Attribute, size: int, name: Recipe | None) -> "Slots":
+        return cls(size, later(_repeated, attribute, size), name)
+
     @property
     def described(self) -> bool:
         return self.describe is not None
@@ -88,6 +92,10 @@ class Slots(Fingerprinted):
     def with_names(self, names: Recipe) -> "Slots":
         return Slots(self.size, self.describe, names, self.declared)
 
+    def says_the_same(self, other: "Slots") -> bool:
+        """Whether the metadata is equal, even if it came about in another way."""
+        return self == other or self.to_metadata() == other.to_metadata()
+
     def to_metadata(self) -> dict[str, Any]:
         """What Spark keeps in the schema of a vector column."""
         if not self.described:
@@ -98,6 +106,10 @@ class Slots(Fingerprinted):
                 entry = {**attribute.to_dict(), "idx": position}
                 groups.setdefault(attribute.kind, []).append(entry)
         return {"ml_attr": {"num_attrs": self.size, "attrs": groups}}
+
+
+def _repeated(attribute: Attribute, size: int) -> list[Attribute]:
+    return [attribute] * size
 
 
 def _names_of(slots: Slots) -> Sequence[str | None]:

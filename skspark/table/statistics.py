@@ -15,6 +15,7 @@ _NARROW = 64
 _SLOTS_AT_ONCE = 8  # one cache line
 # Spark's rounding shows at 1e-12 once |mean| / deviation * sqrt(rows) nears 12,000.
 _ILL_CONDITIONED = 5_000
+_CANCELLING = 25
 
 
 def over_slots(work: Callable[[np.ndarray], Any], matrix: np.ndarray) -> np.ndarray:
@@ -43,6 +44,8 @@ def moments(matrix: Matrix, near: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
     variance = squares / (n_rows - 1)
     settled = (mean * mean * n_rows <= _ILL_CONDITIONED**2 * variance) & np.isfinite(variance)
     settled &= ~(abs(variance - near) < 1e-9 * near)
+    if not isinstance(matrix, np.ndarray):
+        settled &= mean * mean <= _CANCELLING * variance
     if not settled.all():
         (slots,) = np.nonzero(~settled)
         exact = map_slots(
@@ -64,11 +67,23 @@ def _dense_moments(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _sparse_moments(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
-    n_rows, width = matrix.shape
-    slots = matrix.indices.astype(np.intp)
-    mean = np.bincount(slots, matrix.data, width) / n_rows
-    omitted = n_rows - np.bincount(slots, minlength=width)
-    return mean, np.bincount(slots, (matrix.data - mean[slots]) ** 2, width) + omitted * mean**2
+    n_rows = matrix.shape[0]
+    mean = slot_totals(matrix, matrix.data) / n_rows
+    # The squares cancel only where the mean dwarfs the deviation, and `moments` redoes those.
+    return mean, slot_totals(matrix, matrix.data, power=2) - n_rows * mean**2
+
+
+def slot_totals(matrix: Matrix, values: np.ndarray | None = None, power: int = 1) -> np.ndarray:
+    """For each slot of a CSR matrix, the sum of ``values`` over its entries, or their number."""
+    width = matrix.shape[1]
+
+    def add(entries: slice) -> np.ndarray:
+        weights = (
+            None if values is None else values[entries] if power == 1 else values[entries] ** power
+        )
+        return np.bincount(matrix.indices[entries], weights, width)
+
+    return sum(over_rows(add, matrix.nnz, block_cells=max(4 * BLOCK_CELLS, 16 * width)))  # type: ignore[return-value]
 
 
 def extremes(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +97,7 @@ def extremes(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
             np.fmax(high, np.fmax.reduce(ends[:, 1])),
         )
     else:
-        has_zero = np.bincount(matrix.indices, minlength=width) < n_rows
+        has_zero = slot_totals(matrix) < n_rows
         low[has_zero] = high[has_zero] = 0
         np.fmin.at(low, matrix.indices, matrix.data)
         np.fmax.at(high, matrix.indices, matrix.data)

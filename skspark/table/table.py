@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from skspark.table.column import Column, either
+from skspark.table.column import Column
 from skspark.table.slots import later
 from skspark.table.source import Source
 from skspark.table.stacking import stack, unstack
@@ -90,6 +91,11 @@ class Table:
         """Whether scikit-learn would see column names here."""
         return self.source.named if not self.bare else self.output != "default"
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether its columns have labels of the user's, even if not all are strings."""
+        return self.named or (not self.bare and isinstance(self.source.container, pd.DataFrame))
+
     def replace(self, **fields: Any) -> Table:
         table = object.__new__(Table)
         table.__dict__ = {**self.__dict__, "untouched": False, **fields}
@@ -139,9 +145,7 @@ class Table:
         if (matrix := self.as_matrix()) is not None:
             return matrix
         columns = self.columns()
-        if len(columns) == 1 and (
-            isinstance(columns[0], Vector) or columns[0].as_scalar().is_nested
-        ):
+        if len(columns) == 1 and columns[0].is_nested:
             return columns[0].as_vector()
         return stack(columns, self.n_rows)
 
@@ -209,9 +213,3 @@ class Table:
                 "or y. Run it before the pipeline, and take y from its result."
             )
         return np.arange(self.n_rows) if self.rows is None else self.rows
-
-
-def rows_to_keep(columns: Sequence[Column]) -> np.ndarray | None:
-    """The positions of the rows that no column drops, or None if that is all of them."""
-    drop = either(*[column.drop for column in columns])
-    return np.flatnonzero(~drop) if drop is not None and drop.any() else None

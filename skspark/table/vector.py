@@ -64,6 +64,11 @@ class Vector(Column):
             return self.data.tocsr()
         return self.data.astype(np.float64, copy=False)
 
+    @property
+    def entries(self) -> np.ndarray:
+        """The array, or the values that CSR stores."""
+        return self.matrix.data if self.is_sparse else self.matrix
+
     def dense(self) -> np.ndarray:
         """The rows as an array, within the limit on densifying."""
         return to_dense(self.matrix)
@@ -122,6 +127,16 @@ class Vector(Column):
             widths=pick(self.widths),
             drop=None,
         )
+
+    def read_only(self) -> Self:
+        """The same column over a view that cannot be written to."""
+        if isinstance(self.data, OneHot):
+            return self  # each matrix that is made from it is a new one
+        view = self.entries.view()
+        view.flags.writeable = False
+        if self.is_sparse:
+            return self.replace(data=csr(view, self.data.indices, self.data.indptr, self.width))
+        return self.replace(data=view)
 
     def select(self, positions: np.ndarray) -> Vector:
         """The slots at the given positions, in that order."""
@@ -196,10 +211,10 @@ class Vector(Column):
             "Build it from the same columns as the data that the stage was set up for."
         )
 
-    def refuse_values(self, entries: np.ndarray, problem: str, remedy: str) -> None:
-        """Raise about the first of the ``entries``: a mask over the array, or over CSR's data."""
-        if entries.any():
-            first = int(entries.argmax())
+    def refuse_values(self, mask: np.ndarray, problem: str, remedy: str) -> None:
+        """Raise about the first value in a ``mask`` over `entries`."""
+        if mask.any():
+            first = int(mask.argmax())
             if self.is_sparse:
                 value, slot = self.matrix.data[first], self.matrix.indices[first]
             else:

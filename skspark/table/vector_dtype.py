@@ -40,7 +40,7 @@ class VectorArray(ExtensionArray):
     dtype = VectorDtype()
 
     def __init__(self, vector: Vector) -> None:
-        self.vector = vector
+        self.vector = vector.read_only()  # so that copies of a frame can share it
 
     @property
     def nbytes(self) -> int:
@@ -82,7 +82,7 @@ class VectorArray(ExtensionArray):
         else:
             data = np.concatenate([vector.matrix for vector in vectors])
         ruled = all(isinstance(vector.storage, str) for vector in vectors)
-        same = all(vector.slots == first.slots for vector in vectors)
+        same = all(vector.slots.says_the_same(first.slots) for vector in vectors)
         return cls(
             first.replace(
                 data=data,
@@ -95,23 +95,25 @@ class VectorArray(ExtensionArray):
     def __getitem__(self, key: Any) -> Any:
         if pd.api.types.is_integer(key) and -len(self) <= key < len(self):
             return self.vector.value(key % len(self))
-        if isinstance(key, slice) and key.indices(len(self)) == (0, len(self), 1):
-            result = self.copy()
-        else:
-            result = type(self)(
-                self.vector.take(np.arange(len(self))[check_array_indexer(self, key)])
-            )
-        result._readonly = isinstance(key, slice) and getattr(self, "_readonly", False)
+        if not isinstance(key, slice):
+            rows = np.arange(len(self))[check_array_indexer(self, key)]
+            return type(self)(self.vector.take(rows))
+        bounds = key.indices(len(self))
+        whole = bounds == (0, len(self), 1)
+        result = self.copy() if whole else type(self)(self.vector.take(np.arange(*bounds)))
+        result._readonly = getattr(self, "_readonly", False)
         return result
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if getattr(self, "_readonly", False):
             raise ValueError("Cannot modify read-only array")
         single = isinstance(value, linalg.Vector) or pd.api.types.is_scalar(value)
+        if single and not (isinstance(value, linalg.Vector) or pd.isna(value)):
+            raise TypeError(f"A vector column cannot hold {value!r}. Fill the other columns alone.")
         new = self._from_sequence([value] if single else value)
         rows = np.arange(len(self))
         rows[check_array_indexer(self, key)] = len(self) + (0 if single else np.arange(len(new)))
-        self.vector = self._concat_same_type([self, new]).vector.take(rows)
+        self.vector = self._concat_same_type([self, new]).vector.take(rows).read_only()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if copy is False or (dtype is not None and np.dtype(dtype).kind in "iuf"):
@@ -148,6 +150,12 @@ class VectorArray(ExtensionArray):
 
     def _values_for_factorize(self) -> tuple[np.ndarray, None]:
         return np.asarray(self), None
+
+    def _values_for_argsort(self) -> np.ndarray:
+        return np.array(list(map(str, self)))
+
+    def _hash_pandas_object(self, **kwargs: Any) -> np.ndarray:
+        return pd.util.hash_array(self._values_for_argsort().astype(object), **kwargs)
 
     def _formatter(self, boxed: bool = False) -> Any:
         return str

@@ -22,6 +22,10 @@ SPARK_VECTOR = pa.struct(
 )
 
 
+def is_spark_vector(kind: pa.DataType) -> bool:
+    return pa.types.is_struct(kind) and {f.name for f in kind} == {f.name for f in SPARK_VECTOR}
+
+
 def vector_from_objects(name: str, rows: Sequence[Any]) -> Vector:
     """From vectors (pyspark's too), lists or arrays, with None or NaN for null."""
 
@@ -43,8 +47,7 @@ def vector_from_arrow(name: str, array: pa.Array) -> Vector | None:
     if pa.types.is_null(kind):
         return _from_struct(name, pa.nulls(len(array), SPARK_VECTOR))
     if pa.types.is_struct(kind):
-        fits = {field.name for field in kind} == {field.name for field in SPARK_VECTOR}
-        return _from_struct(name, array) if fits else None
+        return _from_struct(name, array) if is_spark_vector(kind) else None
     if pa.types.is_map(kind) or not any(
         test(kind.value_type)
         for test in (

@@ -9,6 +9,7 @@ import pyarrow as pa
 from skspark.table.attributed_array import carry
 from skspark.table.attributes import BINARY, NOMINAL
 from skspark.table.column import Column
+from skspark.table.list_dtype import ListArray
 from skspark.table.read import ARROW_KEY, AUTO_NAMED_KEY, is_polars, is_records
 from skspark.table.scalar import Scalar
 from skspark.table.scalar_dtype import AttributedDoubles
@@ -39,7 +40,7 @@ def write_table(table: Table) -> Any:
 
 def _to_array(table: Table) -> Any:
     if table.matrix is not None:
-        return vector_matrix(table.matrix)
+        return carry(_unshared(table.matrix))
     columns = [column.as_scalar() for column in table.columns()]
     if all(column.is_numeric for column in columns):
         vector = stack(columns, table.n_rows)
@@ -52,18 +53,13 @@ def _to_array(table: Table) -> Any:
     return array
 
 
-def vector_matrix(vector: Vector) -> Any:
-    """The vector's matrix, with its attributes for a later stage."""
-    return carry(_unshared(vector))
-
-
 def _unshared(vector: Vector) -> Vector:
     """A stage that changes nothing may return the caller's values, which are read-only here."""
     if isinstance(vector.data, OneHot):
         return vector
-    matrix = vector.matrix
-    if (matrix.data if vector.is_sparse else matrix).flags.writeable:
+    if vector.entries.flags.writeable:
         return vector
+    matrix = vector.matrix
     data = with_values(matrix, matrix.data.copy()) if vector.is_sparse else matrix.copy()
     return vector.replace(data=data)
 
@@ -103,11 +99,20 @@ def to_pandas(table: Table) -> pd.DataFrame:
     if own and own[0] < len(passing):
         others = [i for i, entry in enumerate(table.entries) if isinstance(entry, int)]
         frame = frame.iloc[:, np.argsort(others + own)]
-    labels = frame.columns.tolist()
-    if labels != table.names and list(map(str, labels)) != table.names:
-        frame.columns = table.names
+    frame.columns = _labels(table.names, source.columns)
     frame.attrs = source.attrs | added.attrs
     return frame
+
+
+def _labels(names: list[str], given: pd.Index) -> pd.Index:
+    """The names as column labels: the user's own, where they are not strings."""
+    if given.inferred_type == "string":
+        return pd.Index(names, name=given.name)
+    own = {str(label): label for label in given}
+    if given.nlevels == 1:
+        return pd.Index([own.get(name, name) for name in names], name=given.name)
+    blanks = [""] * (given.nlevels - 1)
+    return pd.MultiIndex.from_tuples([own.get(n, (n, *blanks)) for n in names], names=given.names)
 
 
 def _frame(columns: list[Column], index: pd.Index) -> pd.DataFrame:
@@ -128,8 +133,10 @@ def _to_pandas_array(column: Column) -> Any:
     if isinstance(scalar.data, np.ndarray):
         return np.require(scalar.data, requirements="W")
     array = scalar.arrow()
+    if scalar.is_nested:
+        return ListArray(array)
     plain_text = isinstance(array, pa.LargeStringArray) and not array.null_count
-    if plain_text or (scalar.loose and not scalar.is_nested):
+    if plain_text or scalar.loose:
         return array.to_pandas().array
     return pd.arrays.ArrowExtensionArray(array)
 
@@ -137,10 +144,12 @@ def _to_pandas_array(column: Column) -> Any:
 def _arrow_column(column: Column) -> tuple[pa.Array, str | None]:
     """The column's array, and the description of its attributes."""
     if isinstance(column, Vector):
-        return vector_to_arrow(column), to_json(
+        return vector_to_arrow(_unshared(column)), to_json(
             column.slots, isinstance(column.storage, str), column.is_sparse
         )
     scalar = column.as_scalar()
+    if isinstance(scalar.data, np.ndarray):  # Arrow would share the caller's memory
+        scalar = scalar.replace(data=np.require(scalar.data, requirements="W"))
     return scalar.arrow(), None if scalar.attribute is None else to_json(scalar.attribute)
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 import skspark
 from skspark import models
 from skspark.ml.linalg import Vectors
-from skspark.ml.pipeline import wrap
+from skspark.ml.wrapper import wrap_stage
 from tests.parity.answers import describe, difference, plain
 
 pytestmark = pytest.mark.spark
@@ -136,18 +136,20 @@ def test_answers_as_spark(spark, tmp_path, name, params, values):
             assert difference(predictions, want["columns"]["prediction"]) is None
 
         for method in filter(lambda method: hasattr(theirs, method), ON_ONE_VECTOR):
-            answers = (getattr(m, method)(rows[0].features) for m in (wrap(model), theirs))
+            answers = (getattr(m, method)(rows[0].features) for m in (wrap_stage(model), theirs))
             assert difference(*map(plain, answers)) is None, method
 
     multinomial = name == "LogisticRegression" and theirs.numClasses > 2
     for attribute in filter(lambda attribute: hasattr(type(theirs), attribute), MEMBERS):
         if not (multinomial and attribute in ("coefficients", "intercept")):
-            answers = (member(m, attribute) for m in (wrap(model), theirs))
+            answers = (member(m, attribute) for m in (wrap_stage(model), theirs))
             assert difference(*answers) is None, attribute
     if hasattr(type(theirs), "toDebugString"):
-        assert wrap(model).toDebugString.split("\n")[1:] == theirs.toDebugString.split("\n")[1:]
+        assert (
+            wrap_stage(model).toDebugString.split("\n")[1:] == theirs.toDebugString.split("\n")[1:]
+        )
     if hasattr(type(theirs), "trees"):
-        answers = (member(m.trees[1], "featureImportances") for m in (wrap(model), theirs))
+        answers = (member(m.trees[1], "featureImportances") for m in (wrap_stage(model), theirs))
         assert difference(*answers) is None
 
 

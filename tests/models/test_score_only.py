@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 import skspark
 from skspark import ml, models
 from skspark.ml.linalg import Vectors
-from skspark.ml.pipeline import wrap
+from skspark.ml.wrapper import wrap_stage
 
 SCORE_ONLY = [name for name in models.__all__ if name != "LogisticRegression"]
 
@@ -131,10 +131,10 @@ def test_kmeans_far_from_the_origin(container):
 
 
 def test_pysparks_members():
-    model = wrap(kmeans())
+    model = wrap_stage(kmeans())
     assert type(model) is ml.clustering.KMeansModel
     assert [centre.tolist() for centre in model.clusterCenters()] == [[1, 0], [0, 1]]
     assert repr(model.predict(Vectors.sparse(2, [1], [3]))) == "1"
-    model = wrap(regression())
+    model = wrap_stage(regression())
     assert (model.coefficients, model.intercept) == (Vectors.dense(2, -1), 0.5)
     assert model.predict(Vectors.dense(3, 1)) == 5.5

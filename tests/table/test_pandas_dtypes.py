@@ -24,6 +24,11 @@ def sort_by_key(request):
 
 
 class Fixtures:
+    @pytest.fixture(autouse=True)
+    def _differs_by_design(self, request):
+        if reason := self.BY_DESIGN.get(request.node.originalname):
+            request.applymarker(pytest.mark.xfail(reason=reason))
+
     @pytest.fixture
     def dtype(self):
         return self.make([1]).dtype
@@ -65,6 +70,8 @@ class Container(
 
 
 class TestAttributedDoubles(Container, base.BaseGroupbyTests, base.BaseMethodsTests):
+    BY_DESIGN = {"test_from_dtype": "its name, float64, stands for plain doubles"}
+
     @staticmethod
     def make(values):
         return AttributedDoubles(np.array(list(values), float))
@@ -81,11 +88,6 @@ class TestVectors(Container):
         "test_view": "assignment replaces the matrix",
         "test_unstack": "as objects, its missing rows are None where pandas fills in NaN",
     }
-
-    @pytest.fixture(autouse=True)
-    def _differs_by_design(self, request):
-        if reason := self.BY_DESIGN.get(request.node.originalname):
-            request.applymarker(pytest.mark.xfail(reason=reason))
 
     @staticmethod
     def make(values):

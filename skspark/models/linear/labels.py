@@ -16,7 +16,7 @@ MAX_CLASSES = 10_000
 def indexed_classes(label: Scalar) -> tuple[np.ndarray, int]:
     """Each row's class and the number of classes, from a column that holds Spark's indices."""
     values = label.numbers()
-    label.refuse(label.missing(), "which is no label", "Fill or drop such rows first.")
+    label.require_present("label")
     remedy = "Index the labels with StringIndexer."
     whole = (values >= 0) & (values == np.floor(values)) & np.isfinite(values)
     label.refuse(~whole, "which is not one of the class indices 0, 1, 2, ...", remedy)
@@ -32,7 +32,7 @@ def distinct_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each row's class and the sorted classes, from labels of any type."""
     labels = column_or_1d(y, warn=True)
     column = read_sequence(labels, "y").as_scalar()
-    column.refuse(column.missing(), "which is no label", "Fill or drop such rows first.")
+    column.require_present("label")
     if labels.dtype == object and column.is_numeric:
         labels = np.array(labels.tolist())
     check_classification_targets(labels)

@@ -21,6 +21,7 @@ from skspark.models.linear.log_loss import Bounds, LogLoss
 from skspark.stages.base import guarded
 from skspark.stages.params import derived, param, real
 from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, Vector, text_array
+from skspark.table.linalg import as_array
 from skspark.table.sparse import require_dense_size
 
 _ARRAY = ("array-like", HasMethods(["toArray"]))
@@ -105,8 +106,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     upper_bounds_on_intercepts: Any = param(None, *_ARRAY)
 
     _fitted = ("coefficient_matrix_", "intercept_vector_", "num_classes_", "is_multinomial_")
-
-    """The distinct labels, if they came as ``y``."""
 
     @property
     def coef_(self) -> np.ndarray:
@@ -338,14 +337,14 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     def _bound(self, name: str, shape: tuple[int, ...], absent: float) -> np.ndarray:
         if (value := getattr(self, name)) is None:
             return np.full(shape, absent)
-        bound = np.asarray(value.toArray() if hasattr(value, "toArray") else value, np.float64)
+        bound = np.asarray(as_array(value), np.float64)
         if bound.shape != shape:
             raise ValueError(f"{name} has the shape {bound.shape}. Give it the shape {shape}.")
         return bound
 
 
 def _finite(features: Vector) -> Vector:
-    values = features.matrix.data if features.is_sparse else features.matrix
+    values = features.entries
     if not np.isfinite(values.sum()):
         remedy = "Fill NaN and infinity first, as with Imputer, or drop such rows."
         features.refuse_values(~np.isfinite(values), "which is not finite", remedy)

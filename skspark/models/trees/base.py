@@ -95,7 +95,7 @@ class TreeModel(ScoreOnly, SupervisedPredictor):
             )
         for tree in self._trees:
             tree.require_fit(self.num_features_, self.num_classes_ if self._counts_classes else 3)
-        assert self._walker
+        _ = self._walker  # refuses trees that do not go together
         super()._check_fitted()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from skspark.stages.params import param
 from skspark.stages.shapes import ColumnwiseStage, whole_matrix
-from skspark.table import BINARY, Attribute, Column, Scalar, Slots, later
+from skspark.table import BINARY, Attribute, Column, Scalar, Slots
 from skspark.table.entry_map import EntryMap
 
 _BINARY = Attribute(BINARY)
@@ -47,7 +47,7 @@ class Binarizer(ColumnwiseStage):
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         if (matrix := whole_matrix(inputs)) is not None:
             result = EntryMap(_above, self._thresholds(matrix.width)).on_all(matrix)
-            slots = Slots(matrix.width, later(_all_binary, matrix.width), result.slots.name)
+            slots = Slots.all_alike(_BINARY, matrix.width, result.slots.name)
             return [result.replace(slots=slots, storage=None)]
         return list(map(_binarize, inputs, self._thresholds(len(inputs))))
 
@@ -67,7 +67,3 @@ def _above(values: np.ndarray, threshold: np.ndarray, out: np.ndarray) -> None:
 
 def _not_below(values: np.ndarray, threshold: np.ndarray, out: np.ndarray) -> None:
     out[...] = ~(values <= threshold)
-
-
-def _all_binary(width: int) -> list[Attribute]:
-    return [_BINARY] * width

@@ -41,7 +41,7 @@ class Bucketizer(BucketingStage):
         super()._check_params()
         if self.splits is None and self.splits_array is None:
             raise ValueError("splits is not set. Give splits, or splits_array.")
-        assert self._given is not None
+        _ = self._given  # refuses bad splits
 
     @derived
     def _given(self) -> list[Buckets]:

@@ -1,5 +1,6 @@
 """Columns as text labels: counting, ordering and finding them."""
 
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -88,10 +89,20 @@ class Labels:
         if isinstance(column.data, pa.LargeStringArray):
             return self.find_texts(column.data).astype(np.float64)
         codes, values = encode(column)
-        found = self.find_texts(spell(values))
+        rescale = column.untyped and pa.types.is_decimal(values.type) and len(self)
+        found = self.find_texts(self._spell_decimals(values) if rescale else spell(values))
         if column.loose and (pa.types.is_floating(values.type) or pa.types.is_integer(values.type)):
             found = self._find_loosely(values.to_numpy(), found)
         return np.append(found, len(self)).astype(np.float64).take(codes)
+
+    def _spell_decimals(self, values: pa.Array) -> pa.Array:
+        """With the labels' number of places: Python's decimals have no common one."""
+        places = len(self.texts[0].as_py().partition(".")[2])
+        exact = (
+            f"{v:.{places}f}" if Decimal(f"{v:.{places}f}") == v else f"{v:f}"
+            for v in values.to_pylist()
+        )
+        return text_array(exact)
 
     def _find_loosely(self, numbers: np.ndarray, found: np.ndarray) -> np.ndarray:
         """Match 1.0 with the label "1" and 1 with "1.0": pandas turns the one into the other."""

@@ -10,6 +10,7 @@ from skspark.stages.base import guarded
 from skspark.stages.categorical.index_to_string import labels_at
 from skspark.stages.categorical.labels import ORDERS, Labels, as_categories, encode, ordered_labels
 from skspark.stages.params import derived, one_of, param
+from skspark.stages.results import appended
 from skspark.stages.shapes import ColumnwiseStage, require_count
 from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, text_array
 from skspark.table.blocks import spread
@@ -154,8 +155,10 @@ class StringIndexer(ColumnwiseStage):
         present = [i for i, name in enumerate(inputs) if table.find(name) is not None]
         if len(present) == len(inputs):
             return super()._apply(table)
-        columns = (self._transform_column(table[inputs[i]], i) for i in present)
-        return table.append([c.replace(name=outputs[i]) for c, i in zip(columns, present)])
+        require_count(self._labels, len(inputs), "labels_array_")
+        require_count(outputs, len(inputs), "output_cols")
+        columns = [self._transform_column(table[inputs[i]], i) for i in present]
+        return appended(table, columns, [outputs[i] for i in present], overwrite=False)
 
     @guarded
     def inverse_transform(self, X: Any) -> Any:

@@ -10,6 +10,9 @@ from skspark.stages.formula.tidying import ColumnPruner, VectorAttributeRewriter
 from skspark.stages.params import derived, one_of, param
 from skspark.stages.vector import Interaction, VectorAssembler, VectorSizeHint
 from skspark.table import Column, Scalar, Table, Vector, with_nulls
+from skspark.table.vector_rows import is_spark_vector
+
+_FEATURES = "formula_features"  # holds the features while no column is named for them
 
 
 class RFormula(Stage):
@@ -164,8 +167,7 @@ class RFormula(Stage):
         ]
 
     def _apply(self, table: Table) -> Table:
-        for name in self._input_names:
-            table[name]  # a StringIndexer would pass over an absent column
+        super()._inputs(table)  # refuses an absent column, which a StringIndexer would pass over
         has_response = bool(self.response_) and table.find(self.response_) is not None
         for stage in self.stages_:
             if has_response or stage._output_names != [self.label_col]:
@@ -187,9 +189,6 @@ class RFormula(Stage):
         return self.handle_invalid == "error"
 
 
-_FEATURES = "formula_features"
-
-
 def _is_text(column: Column) -> bool:
     return isinstance(column, Scalar) and pa.types.is_large_string(column.type)
 
@@ -198,4 +197,5 @@ def _is_feature(column: Column) -> bool:
     """Whether "." stands for it: dates and lists are passed over."""
     if not isinstance(column, Scalar):
         return True
-    return column.is_numeric or _is_text(column) or pa.types.is_fixed_size_list(column.type)
+    is_vector = pa.types.is_fixed_size_list(column.type) or is_spark_vector(column.type)
+    return column.is_numeric or _is_text(column) or is_vector

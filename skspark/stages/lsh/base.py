@@ -126,7 +126,7 @@ class LSH(VectorStage):
     def _hashed(self, dataset: Any) -> tuple[Table, Vector, np.ndarray]:
         """The columns that a search returns, the vectors and their hashes."""
         self._require_ready()
-        table = self._read(dataset)
+        table = self._match_training_columns(self._read(dataset))
         vector = self._inputs(table)[0].as_vector().complete()
         hashes = self._transform_vector(vector)
         if self.input_col is None:

@@ -7,8 +7,10 @@ from skspark.stages.params import integer, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import Scalar, Slots, Vector
 from skspark.table.blocks import over_rows
+from skspark.table.entry_map import EntryMap
 from skspark.table.limits import require_within
 from skspark.table.sparse import Matrix
+from skspark.table.statistics import slot_totals
 
 MAX_FEATURES = 20_000
 _SAMPLE_ROWS = 1_000
@@ -55,7 +57,7 @@ class PCA(VectorStage):
             raise ValueError(f"{vector.title} has 1 sample, and so no variance. Pass more rows.")
         covariance = _covariance(vector.matrix)
         if not np.isfinite(covariance).all():
-            values = vector.matrix.data if vector.is_sparse else vector.matrix
+            values = vector.entries
             vector.refuse_values(~(abs(values) < 1e150), "which has no variance", "Fill it first.")
         directions, variances = left_singular_vectors(covariance)
         self.pc_ = directions[:, : self.k].copy()
@@ -84,5 +86,9 @@ def _covariance(matrix: Matrix) -> np.ndarray:
         summary = sum(over_rows(summarise, n_rows, width, max(1 << 16, 16 * width * width)))
         products, sums = summary[:-1], summary[-1]  # type: ignore[index]
     else:
+        # Shifting a slot fills it, but only one that is mostly filled can have a large mean.
+        filled = slot_totals(matrix) > n_rows / 2
+        shift = EntryMap(np.subtract, np.ravel(matrix.mean(axis=0)) * filled)
+        matrix = shift.on_all(Vector("", matrix, Slots(width))).matrix
         products, sums = (matrix.T @ matrix).toarray(), np.ravel(matrix.sum(axis=0))
     return (products - np.outer(sums, sums) / n_rows) / (n_rows - 1)

@@ -42,6 +42,8 @@ class PolynomialExpansion(VectorStage):
 
     degree: int = param(2, integer(1, MAX_DEGREE))
 
+    _takes_empty_vectors = True
+
     def _transform_vector(self, vector: Vector) -> Vector:
         degree = int(self.degree)
         width = math.comb(vector.width + degree, degree) - 1
@@ -114,7 +116,9 @@ def _expand_sparse(matrix: Matrix, degree: int, width: int) -> Matrix:
         np.multiply(terms, matrix.data[level.entries], out=terms, where=terms != 0)
         parts.append((terms, rows[level.entries], level.slots))
     values, rows, slots = map(np.concatenate, zip(*parts))
-    return sparse.csr_matrix((values, (rows, slots)), (matrix.shape[0], width))
+    expanded = sparse.csr_matrix((values, (rows, slots)), (matrix.shape[0], width))
+    expanded.sort_indices()
+    return expanded
 
 
 def _names(given: Slots, column: str, degree: int) -> list[str]:

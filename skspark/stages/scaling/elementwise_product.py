@@ -8,6 +8,7 @@ from skspark.stages.params import derived, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import Vector
 from skspark.table.entry_map import EntryMap
+from skspark.table.linalg import as_array
 
 
 class ElementwiseProduct(VectorStage):
@@ -33,8 +34,7 @@ class ElementwiseProduct(VectorStage):
 
     @derived
     def _scaling(self) -> EntryMap:
-        weights = getattr(self.scaling_vec, "toArray", lambda: self.scaling_vec)()
-        return EntryMap(np.multiply, np.array(weights, np.float64).ravel())
+        return EntryMap(np.multiply, as_array(self.scaling_vec).astype(np.float64).ravel())
 
     def _transform_vector(self, vector: Vector) -> Vector:
         return self._scaling.on_stored(vector)

@@ -109,29 +109,33 @@ class Imputer(ColumnwiseStage):
     def _transform_column(self, column: Column, position: int) -> Column:
         scalar, surrogate = column.as_scalar(), self.surrogates_[position]
         missing = either(_is_missing(scalar.numbers(), self.missing_value), scalar.null)
-        data = self._in_output_type(scalar, position)
+        data, fill_type = self._typed(scalar, position)
         if missing is not None and missing.any():
-            fill = _in_type(surrogate, Scalar(column.name, data))
+            fill = _in_type(surrogate, fill_type, column).as_py()
             if isinstance(data, np.ndarray):
-                data = np.where(missing, data.dtype.type(fill.as_py()), data)
+                data = np.where(missing, data.dtype.type(fill), data)
             else:
-                data = pc.if_else(missing, fill, data)
+                data = pc.if_else(missing, pa.scalar(fill).cast(data.type), data)
         if isinstance(data, pa.Array) and scalar.loose and not pa.types.is_decimal(data.type):
             data = data.to_numpy()
         return Scalar(column.name, data, loose=scalar.loose)
 
-    def _in_output_type(self, column: Scalar, position: int) -> Any:
-        kind = column.type
-        # None has no type, and Python writes 30.0 as 30: then the training column decides.
-        untyped = pa.types.is_null(kind)
-        if untyped or (column.loose and column.null is not None and pa.types.is_integer(kind)):
+    def _typed(self, column: Scalar, position: int) -> tuple[Any, pa.DataType]:
+        """The column's data in the type of the output, and the type of the fill."""
+        kind = fill_type = column.type
+        if pa.types.is_null(kind) or (column.untyped and not pa.types.is_decimal(kind)):
+            # None has no type, and Python writes 30.0 as 30: the training column decides.
             schema = getattr(self, "_schema", None)
-            if schema is not None:
-                trained = schema[position].as_scalar().type if schema[0].name else pa.float64()
-                kind = trained if untyped or pa.types.is_floating(trained) else kind
-        if pa.types.is_null(kind) or pa.types.is_boolean(kind):
-            kind = pa.float64()
-        return column.data if kind == column.type else column.arrow().cast(kind, safe=False)
+            known = schema is not None and schema[0].name
+            fill_type = schema[position].as_scalar().type if known else pa.float64()  # type: ignore[index]
+            if not (pa.types.is_integer(kind) and pa.types.is_integer(fill_type)):
+                kind = fill_type if pa.types.is_null(kind) else pa.float64()
+        kind, fill_type = (
+            pa.float64() if t in (pa.null(), pa.bool_()) else t for t in (kind, fill_type)
+        )
+        return column.data if kind == column.type else column.arrow().cast(
+            kind, safe=False
+        ), fill_type
 
 
 def _is_missing(values: np.ndarray, missing_value: float) -> np.ndarray:
@@ -143,9 +147,8 @@ def _fill(missing_value: float, values: np.ndarray, surrogate: np.ndarray, out: 
     np.copyto(out, surrogate, where=_is_missing(values, missing_value))
 
 
-def _in_type(surrogate: float, column: Scalar) -> pa.Scalar:
-    """The surrogate as Spark casts it to the column's type."""
-    kind = column.type
+def _in_type(surrogate: float, kind: pa.DataType, column: Column) -> pa.Scalar:
+    """The surrogate as Spark casts it to a column's type."""
     try:
         if pa.types.is_decimal(kind):
             step = decimal.Decimal(1).scaleb(-kind.scale)

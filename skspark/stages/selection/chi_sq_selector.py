@@ -1,8 +1,9 @@
 """ChiSqSelector."""
 
-from skspark.stages.params import integer, one_of, param, real, snake_case
+from skspark.stages.params import integer, one_of, param, real
 from skspark.stages.selection.selector import MODES, Selector, select_by_p_value
 from skspark.stages.selection.significance import chi_square
+from skspark.stages.spark_names import snake_case
 from skspark.table import NOMINAL, Attribute, Scalar, Vector
 
 

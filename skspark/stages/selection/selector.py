@@ -6,7 +6,7 @@ from skspark.stages.base import guarded
 from skspark.stages.params import derived, param
 from skspark.stages.shapes import VectorRule
 from skspark.stages.vector.vector_slicer import select_slots
-from skspark.table import BLANK, Attribute, Slots, Vector, later
+from skspark.table import BLANK, Slots, Vector
 
 MODES = ("numTopFeatures", "percentile", "fpr", "fdr", "fwe")
 
@@ -28,8 +28,8 @@ class Selector(VectorRule):
         selected = select_slots(vector, self._positions)
         if selected.slots.described:
             return selected
-        describe = later(_repeated, self._plain_attribute, selected.width)
-        return selected.replace(slots=Slots(selected.width, describe, selected.slots.name))
+        slots = Slots.all_alike(self._plain_attribute, selected.width, selected.slots.name)
+        return selected.replace(slots=slots)
 
     @guarded
     def get_support(self, indices: bool = False) -> np.ndarray:
@@ -40,10 +40,6 @@ class Selector(VectorRule):
         if not hasattr(self, "_schema"):
             raise ValueError("Spark does not save the number of features. Pass indices=True.")
         return np.isin(np.arange(self._schema[0].as_vector().width), self._positions)
-
-
-def _repeated(attribute: Attribute, count: int) -> list[Attribute]:
-    return [attribute] * count
 
 
 def select_by_p_value(p_values: np.ndarray, mode: str, threshold: float) -> list[int]:

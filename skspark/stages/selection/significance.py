@@ -9,7 +9,7 @@ from scipy import sparse, special
 
 from skspark.stages.categorical.labels import as_categories, encode
 from skspark.table import Scalar, Vector
-from skspark.table.sparse import Matrix, entry_rows
+from skspark.table.sparse import entry_rows, to_dense
 from skspark.table.statistics import distinct_entries, map_slots, moments
 
 MAX_CATEGORIES = 10_000  # Spark's own limit
@@ -17,7 +17,7 @@ MAX_CATEGORIES = 10_000  # Spark's own limit
 
 def chi_square(vector: Vector, label: Scalar) -> np.ndarray:
     """Pearson's test on the table of each feature's distinct values against the classes."""
-    values = vector.matrix.data if vector.is_sparse else vector.matrix
+    values = vector.entries
     vector.refuse_values(np.isnan(values), "which is no category", "Fill it first.")
     classes, totals = _classes(label)
     _require_categorical(len(totals), label.title)
@@ -76,13 +76,21 @@ def anova(vector: Vector, label: Scalar) -> np.ndarray:
     members = sparse.csc_matrix(
         (np.ones(n_rows), classes, np.arange(n_rows + 1)), (n_classes, n_rows)
     )
-    between = totals @ (_dense(members @ vector.matrix) / totals[:, np.newaxis] - mean) ** 2
+    sums = members @ vector.matrix
+    between = (
+        totals
+        @ (
+            to_dense(sparse.csr_matrix(sums) if vector.is_sparse else sums) / totals[:, np.newaxis]
+            - mean
+        )
+        ** 2
+    )
     return _f_test(between / (variance * (n_rows - 1)), variance, n_classes - 1, n_rows - n_classes)
 
 
 def correlation(vector: Vector, label: Scalar) -> np.ndarray:
     """The F-test of each feature's correlation with the label."""
-    _require_labels(label)
+    label.require_present("label")
     centred = label.numbers() - label.numbers().mean()
     mean, variance = moments(vector.matrix)
     products = centred @ vector.matrix - mean * centred.sum()
@@ -101,17 +109,9 @@ def _f_test(explained: np.ndarray, variance: np.ndarray, model: int, residual: i
     return np.where(variance > 0, 1 - special.fdtr(model, residual, ratios), np.nan)
 
 
-def _dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
-
-
-def _require_labels(label: Scalar) -> None:
-    label.refuse(label.missing(), "which is no label", "Fill or drop such rows first.")
-
-
 def _classes(label: Scalar) -> tuple[np.ndarray, np.ndarray]:
     """Each row's class, from 0, and each class's number of rows."""
-    _require_labels(label)
+    label.require_present("label")
     codes = encode(as_categories(label))[0]
     totals = np.bincount(codes)
     return (np.cumsum(totals > 0) - 1)[codes], totals[totals > 0]

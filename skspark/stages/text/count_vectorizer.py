@@ -11,7 +11,7 @@ from skspark.jvm.strings import utf16_sort_keys
 from skspark.stages.categorical.labels import Labels
 from skspark.stages.params import derived, integer, param, real
 from skspark.stages.text.tokens import TextStage, Tokens, read_tokens, word_list
-from skspark.table import BLANK, Attribute, Column, Scalar, Slots, Vector, later
+from skspark.table import BLANK, Column, Scalar, Slots, Vector, later
 
 
 class CountVectorizer(TextStage):
@@ -141,11 +141,7 @@ class CountVectorizer(TextStage):
     @derived
     def _slots(self) -> Slots:
         width = len(self._words)
-        return Slots(width, later(_unnamed, width), later(_names, self._words.texts))
-
-
-def _unnamed(width: int) -> list[Attribute]:
-    return [BLANK] * width
+        return Slots.all_alike(BLANK, width, later(_names, self._words.texts))
 
 
 def _names(words: pa.Array) -> list[str]:

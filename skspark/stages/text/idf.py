@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from skspark.stages.params import integer, param
+from skspark.stages.params import derived, integer, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import Column, Scalar, Vector
-from skspark.table.sparse import with_values
+from skspark.table.entry_map import EntryMap
+from skspark.table.statistics import slot_totals
 
 # NumPy widens an index array before it uses it, so long ones are taken in pieces.
-_ENTRIES = 1 << 21
 
 
 class IDF(VectorStage):
@@ -52,10 +52,8 @@ class IDF(VectorStage):
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
         counts = vector.matrix
         if vector.is_sparse:
-            rows = np.zeros(vector.width, np.int64)
-            for piece in _pieces(len(counts.data)):
-                present = counts.indices[piece][counts.data[piece] > 0]
-                rows += np.bincount(present, minlength=vector.width)
+            positive = counts.data.min(initial=1) > 0
+            rows = slot_totals(counts, None if positive else counts.data > 0).astype(np.int64)
         else:
             rows = np.count_nonzero(counts > 0, axis=0)
         common = rows >= self.min_doc_freq
@@ -63,20 +61,9 @@ class IDF(VectorStage):
         self.doc_freq_ = np.where(common, rows, 0)
         self.num_docs_ = len(vector)
 
+    @derived
+    def _weighting(self) -> EntryMap:
+        return EntryMap(np.multiply, self.idf_)
+
     def _transform_vector(self, vector: Vector) -> Column:
-        vector = vector.of_width(len(self.idf_))
-        counts = vector.matrix
-        if vector.is_sparse:
-            values = np.empty(len(counts.data))
-            for piece in _pieces(len(values)):
-                np.multiply(
-                    counts.data[piece], self.idf_.take(counts.indices[piece]), values[piece]
-                )
-            weighted = with_values(counts, values)
-        else:
-            weighted = counts * self.idf_
-        return Vector(vector.name, weighted, vector.slots.sized(), storage=vector.pinned_storage())
-
-
-def _pieces(size: int) -> list[slice]:
-    return [slice(start, start + _ENTRIES) for start in range(0, size, _ENTRIES)]
+        return self._weighting.on_stored(vector)

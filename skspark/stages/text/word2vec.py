@@ -13,6 +13,7 @@ from skspark.stages.text.skip_gram import train
 from skspark.stages.text.tokens import TextStage, read_tokens, word_list
 from skspark.table import Column, Scalar, Slots, Table, Vector, text_array
 from skspark.table.limits import MAX_CELLS, require_within
+from skspark.table.linalg import as_array
 from skspark.table.sparse import require_dense_size
 from skspark.table.write import to_pandas
 
@@ -153,7 +154,7 @@ class Word2Vec(TextStage):
             if position == len(self._words):
                 raise ValueError(f"{word!r} has no vector. Ask for one of words_.")
             return self.vectors_[position]
-        vector = np.asarray(word.toArray() if hasattr(word, "toArray") else word, np.float32)
+        vector = np.asarray(as_array(word), np.float32)
         if vector.shape != self.vectors_.shape[1:]:
             raise ValueError(
                 f"word is {word!r:.80}. Pass a word, or a vector of {self.vectors_.shape[1]}."

@@ -51,7 +51,6 @@ class VectorAssembler(CombiningStage):
         drop = None
         for column, name in zip(inputs, self._input_names or [c.name for c in inputs]):
             if isinstance(column, Scalar) and not column.is_nested:
-                column.numbers()
                 invalid = None if self.handle_invalid == "keep" else column.missing()
             else:
                 column = column.as_vector().even()

@@ -52,6 +52,7 @@ class VectorIndexer(VectorStage):
     handle_invalid: str = param("error", one_of("error", "skip", "keep"))
 
     _fitted = ("num_features_", "category_maps_")
+    _takes_empty_vectors = True
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
         find = _sparse_categories if vector.is_sparse else _dense_categories

@@ -1,13 +1,14 @@
 """VectorSlicer."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from numbers import Integral
 
 import numpy as np
 
 from skspark.stages.params import param
 from skspark.stages.shapes import VectorStage
-from skspark.table import Vector
+from skspark.table import Slots, Vector
 
 
 class VectorSlicer(VectorStage):
@@ -50,18 +51,21 @@ class VectorSlicer(VectorStage):
     def _positions_of_names(self, vector: Vector) -> list[int]:
         if not len(self.names):
             return []
-        slots = vector.slots
-        if slots.described:
-            known = [attribute.name for attribute in slots.attributes]
-        else:  # the columns of X have names of their own
-            known = [] if vector.name else list(slots.names)
+        known = _positions_by_name(vector.slots, is_whole=not vector.name)
         for name in self.names:
             if name not in known:
                 raise ValueError(
-                    f"{vector.title} has no slot {name!r} among {known[:20]}. "
+                    f"{vector.title} has no slot {name!r} among {list(known)[:20]}. "
                     "Use indices, or slice the vector as VectorAssembler made it."
                 )
-        return [known.index(name) for name in self.names]
+        return [known[name] for name in self.names]
+
+
+@lru_cache(maxsize=8)
+def _positions_by_name(slots: Slots, is_whole: bool) -> dict[str | None, int]:
+    """Spark's names of the slots; the columns of X have names even without those."""
+    names = slots.names if is_whole and not slots.described else [a.name for a in slots.attributes]
+    return {name: position for position, name in enumerate(names) if name is not None}
 
 
 def select_slots(vector: Vector, positions: np.ndarray) -> Vector:
