@@ -20,7 +20,9 @@ default_role = "literal"
 html_theme = "pydata_sphinx_theme"
 html_title = "skspark"
 html_show_sourcelink = False
-html_theme_options = {"header_links_before_dropdown": 6}
+html_theme_options = {"header_links_before_dropdown": 6, "secondary_sidebar_items": []}
+html_static_path = ["_static"]
+html_css_files = ["wide.css"]
 
 autodoc_typehints = "none"
 numpydoc_show_class_members = False

@@ -33,7 +33,7 @@ class KMeans(ScoreOnly, Predictor):
 
     Attributes
     ----------
-    cluster_centers_ : ndarray of shape (n_clusters, num_features_)
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
         The centres, in the order of their indices. There may be fewer than ``k``.
     num_features_ : int
         The width of the vector.

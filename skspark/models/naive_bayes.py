@@ -30,11 +30,11 @@ class NaiveBayes(ScoreOnly, ProbabilisticClassifier):
 
     Attributes
     ----------
-    pi_ : ndarray of shape (num_classes_,)
+    pi_ : ndarray of shape (n_classes,)
         The logarithm of each class's prior.
-    theta_, coef_ : ndarray of shape (num_classes_, num_features_)
+    theta_, coef_ : ndarray of shape (n_classes, n_features)
         The logarithm of each feature's probability in each class, or its mean if Gaussian.
-    sigma_ : ndarray of shape (num_classes_, num_features_) or (0, 0)
+    sigma_ : ndarray of shape (n_classes, n_features) or (0, 0)
         The variance of each feature in each class, if Gaussian.
     classes_ : ndarray
         Spark's class indices.

@@ -24,7 +24,7 @@ class LinearRegression(ScoreOnly, SingleMargin, Regressor):
 
     Attributes
     ----------
-    coefficients_, coef_ : ndarray of shape (num_features_,)
+    coefficients_, coef_ : ndarray of shape (n_features,)
         The weight of each feature.
     intercept_ : float
         The prediction for a vector of zeros.

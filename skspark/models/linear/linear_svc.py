@@ -29,9 +29,9 @@ class LinearSVC(ScoreOnly, SingleMargin, Classifier):
 
     Attributes
     ----------
-    coefficients_ : ndarray of shape (num_features_,)
+    coefficients_ : ndarray of shape (n_features,)
         The weight of each feature.
-    coef_ : ndarray of shape (1, num_features_)
+    coef_ : ndarray of shape (1, n_features)
         The same in scikit-learn's shape.
     intercept_ : float
         The margin of a vector of zeros.

@@ -74,11 +74,11 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
     Attributes
     ----------
-    coefficient_matrix_, coef_ : ndarray of shape (1 or num_classes_, num_features_)
+    coefficient_matrix_, coef_ : ndarray of shape (1 or n_classes, n_features)
         The weight of each feature in each margin. A constant feature has 0.
-    intercept_vector_, intercept_ : ndarray of shape (1 or num_classes_,)
+    intercept_vector_, intercept_ : ndarray of shape (1 or n_classes,)
         The intercept of each margin.
-    coefficients_ : ndarray of shape (num_features_,)
+    coefficients_ : ndarray of shape (n_features,)
         The one row of a binomial model's ``coefficient_matrix_``.
     is_multinomial_ : bool
         Whether each class has its own margin.

@@ -38,7 +38,7 @@ class DecisionTreeClassifier(SingleTree, ProbabilisticClassifier):
         The nodes.
     depth_, num_nodes_ : int
         The size of the tree.
-    feature_importances_ : ndarray of shape (num_features_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark reckons it.
     num_features_ : int
         The width of the vector.
@@ -93,7 +93,7 @@ class DecisionTreeRegressor(SingleTree, Regressor):
         The nodes.
     depth_, num_nodes_ : int
         The size of the tree.
-    feature_importances_ : ndarray of shape (num_features_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark reckons it.
     num_features_ : int
         The width of the vector.

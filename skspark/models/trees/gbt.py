@@ -61,7 +61,7 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
         The factor on each tree's prediction.
     total_num_nodes_ : int
         The size of all the trees together.
-    feature_importances_ : ndarray of shape (num_features_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark reckons it.
     num_features_ : int
         The width of the vector.
@@ -118,7 +118,7 @@ class GBTRegressor(BoostedTrees, Regressor):
         The factor on each tree's prediction.
     total_num_nodes_ : int
         The size of all the trees together.
-    feature_importances_ : ndarray of shape (num_features_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark reckons it.
     num_features_ : int
         The width of the vector.

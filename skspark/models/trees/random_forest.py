@@ -49,7 +49,7 @@ class RandomForestClassifier(RandomForest, ProbabilisticClassifier):
         Spark's weight for each tree, which is 1 and is not used.
     total_num_nodes_ : int
         The size of all the trees together.
-    feature_importances_ : ndarray of shape (num_features_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark reckons it.
     num_features_ : int
         The width of the vector.
@@ -106,7 +106,7 @@ class RandomForestRegressor(RandomForest, Regressor):
         Spark's weight for each tree, which is 1 and is not used.
     total_num_nodes_ : int
         The size of all the trees together.
-    feature_importances_ : ndarray of shape (num_features_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark reckons it.
     num_features_ : int
         The width of the vector.
