@@ -59,7 +59,7 @@ def whole_jobs(wanted):
             ("Flights: index, bucket, one-hot, assemble", frame.fillna({"dep_delay": 0}), model, 2)
         )
     for name, frame, model, target in jobs:
-        theirs, rows = sk.to_spark(model), cached(frame)
+        rows, theirs = cached(frame), sk.to_spark(model)
         yield Job(
             name,
             len(frame),

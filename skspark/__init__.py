@@ -1,14 +1,40 @@
 """Spark ML's feature stages as scikit-learn transformers: Spark's answers, without a JVM."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from skspark import stages
-from skspark.bridge import compare, from_spark, to_spark
-from skspark.persistence import load, save
 from skspark.pipeline import Pipeline, make_pipeline, scorer
 from skspark.stages import *
 from skspark.table.accessors import column_metadata, to_matrix
+
+if TYPE_CHECKING:
+    from skspark.bridge import compare, from_spark, to_spark
+    from skspark.persistence import load, save
 
 __version__ = "0.1.0"
 
 __all__ = ["Pipeline", "column_metadata", "make_pipeline", "scorer", "to_matrix"]
 __all__ += ["compare", "from_spark", "load", "save", "to_spark"]
 __all__ += stages.__all__
+
+# These bring in much of scikit-learn, and would double the time that importing takes.
+_ON_FIRST_USE = {
+    "compare": "bridge",
+    "from_spark": "bridge",
+    "load": "persistence",
+    "save": "persistence",
+    "to_spark": "bridge",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("ml", "models"):
+        return importlib.import_module(f"skspark.{name}")
+    if name in _ON_FIRST_USE:
+        return getattr(importlib.import_module(f"skspark.{_ON_FIRST_USE[name]}"), name)
+    raise AttributeError(f"module 'skspark' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_ON_FIRST_USE]

@@ -8,6 +8,7 @@ import numpy as np
 
 _BATCH = 50_000
 _INT_MAX = 2**31 - 1
+_NONE = np.empty(0, np.intp)
 
 
 class _Summary(NamedTuple):
@@ -29,11 +30,12 @@ def approximate_quantiles(
     values: np.ndarray, probabilities: Sequence[float] | np.ndarray, error: float
 ) -> np.ndarray:
     """Spark's quantiles of ``values``: at least one double, none NaN, in row order."""
-    summary = _Summary(np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
     # While no two entries can merge the summary is the sorted values, however they are batched.
     step = _BATCH if 2 * error * len(values) > 1 else len(values)
+    summary = None
     for start in range(0, len(values), step):
-        summary = _compress(_insert(summary, _sorted(values[start : start + step]), error), error)
+        summary = _add(summary, _sorted(values[start : start + step]), error)
+    assert summary is not None
     return _query(summary, np.asarray(probabilities, np.float64), error)
 
 
@@ -47,40 +49,60 @@ def _sorted(batch: np.ndarray) -> np.ndarray:
     return ordered
 
 
-def _insert(summary: _Summary, batch: np.ndarray, error: float) -> _Summary:
-    count = int(summary.ranks[-1]) if len(summary.ranks) else 0
-    slack = (2 * error * np.arange(count + 1, count + len(batch) + 1)).astype(np.int64)
-    before = batch.searchsorted(summary.values)  # how many new values precede each old entry
-    if not count or before[0] > 0:
+def _add(old: _Summary | None, batch: np.ndarray, error: float) -> _Summary:
+    """Insert a sorted batch, and compress."""
+    count = 0 if old is None else int(old.ranks[-1])
+    slack = np.arange(count + 1.0, count + len(batch) + 1)
+    slack *= 2 * error
+    np.floor(slack, out=slack)
+    if old is None or old.values[0] > batch[0]:
         slack[0] = 0
-    if not count or before[-1] < len(batch):
+    if old is None or old.values[-1] <= batch[-1]:
         slack[-1] = 0
-    weights = np.insert(np.ones(len(batch), np.int64), before, np.diff(summary.ranks, prepend=0))
-    return _Summary(
-        np.insert(batch, before, summary.values),
-        weights.cumsum(),
-        np.insert(slack, before, summary.slack),
-    )
+    if old is None:
+        return _compress(_Summary(batch, np.arange(1.0, len(batch) + 1), slack), _NONE, error)
+    # Each old entry goes before the new values that are not less than it.
+    positions = batch.searchsorted(old.values) + np.arange(len(old.values))
+    is_new = np.ones(len(batch) + len(positions), bool)
+    is_new[positions] = False
+    merged = _Summary(*np.empty((3, len(is_new))))
+    merged.values[is_new], merged.values[positions] = batch, old.values
+    merged.slack[is_new], merged.slack[positions] = slack, old.slack
+    surplus = np.append(0.0, old.ranks - np.arange(1, len(positions) + 1))  # of weights above 1
+    spans = np.diff(positions, prepend=0, append=len(is_new))
+    np.add(surplus.repeat(spans), np.arange(1.0, len(is_new) + 1), out=merged.ranks)
+    return _compress(merged, positions, error)
 
 
-def _compress(summary: _Summary, error: float) -> _Summary:
+def _compress(summary: _Summary, heavy: np.ndarray, error: float) -> _Summary:
+    """Merge entries. Only those at the ``heavy`` positions have a weight above 1."""
     ranks = summary.ranks
-    threshold = math.ceil(2 * error * int(ranks[-1]))
+    threshold = math.ceil(2 * error * ranks[-1])
     if threshold <= 2:
         return summary
-    # For each entry as the keeper, the nearest earlier entry that it cannot absorb.
-    stops = ranks.searchsorted(ranks + summary.slack - threshold, "right")
-    following = memoryview(np.minimum(stops, np.arange(-1, len(ranks) - 1)))
+    # A keeper absorbs the entries before it down to a rank, and the entry there is the next keeper.
+    # Between heavy entries position and rank rise together, so interpolation finds it exactly.
+    heavy = heavy[heavy > 0]
+    corner_ranks = np.column_stack([ranks[heavy - 1], ranks[heavy] - 1, ranks[heavy]]).ravel()
+    corners = np.column_stack([heavy, heavy, heavy + 1]).ravel()
+    stops = memoryview(
+        np.interp(
+            ranks + summary.slack,
+            np.concatenate([[ranks[0] - 1], corner_ranks, ranks[-1:]]) + threshold,
+            np.concatenate([[0], corners, [len(ranks)]]),
+        ).astype(np.intp)
+    )
     keepers = [keeper := len(ranks) - 1]
     while keeper > 0:
-        keepers.append(keeper := following[keeper])
+        stop = stops[keeper]
+        keepers.append(keeper := stop if stop < keeper else keeper - 1)
     kept = np.array(keepers[::-1])
     return _Summary(*(part[kept] for part in summary))
 
 
 def _query(summary: _Summary, probabilities: np.ndarray, error: float) -> np.ndarray:
     values, ranks, slack = summary
-    tolerance = (np.diff(ranks, prepend=0) + slack).max() // 2
+    tolerance = (ranks[1:] - ranks[:-1] + slack[1:]).max(initial=0) // 2
     positions = ranks.searchsorted(np.ceil(probabilities * ranks[-1]) - tolerance)
     positions[probabilities >= 1 - error] = len(values) - 1
     positions[probabilities <= error] = 0

@@ -119,12 +119,22 @@ class ProbabilisticClassifier(Classifier):
 
 def first_largest(scores: np.ndarray) -> np.ndarray:
     """Each row's ``argmax`` as Spark takes it: NaN wins only where it stands first."""
+    if scores.shape[1] == 2:  # NumPy is slow across short rows
+        return (scores[:, 1] > scores[:, 0]).astype(np.intp)
     return np.where(np.isnan(scores[:, 0]), 0, np.fmax(scores, -np.inf).argmax(axis=1))
 
 
 def either_side(margins: np.ndarray) -> np.ndarray:
     """The raw scores of two classes, from a column of margins in favour of the second."""
-    return margins * np.array([-1.0, 1.0])
+    return np.concatenate([-margins.T, margins.T]).T  # each class runs along memory
+
+
+def logistic(raw: np.ndarray) -> np.ndarray:
+    """``1 / (1 + exp(-raw))``, in steps that NumPy vectorises."""
+    shares = np.negative(raw)
+    np.exp(shares, out=shares)
+    shares += 1
+    return np.reciprocal(shares, out=shares)
 
 
 def softmax(raw: np.ndarray) -> np.ndarray:

@@ -9,6 +9,8 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
+from skspark.jvm.strings import utf8_buffers
+
 NUMERIC, NOMINAL, BINARY = "numeric", "nominal", "binary"
 
 
@@ -37,23 +39,24 @@ class Fingerprinted:
 
 
 def _digest(value: Any) -> bytes:
+    parts: list[bytes] = []
+    _describe(value, parts)
+    return hashlib.sha1(b"\0".join(parts), usedforsecurity=False).digest()
+
+
+def _describe(value: Any, parts: list[bytes]) -> None:
     if isinstance(value, Fingerprinted):
-        return value.digest
-    parts: list[Any]
-    if isinstance(value, list | tuple) and not all(type(item) is str for item in value):
-        parts = [_digest(item) for item in value]
-    elif isinstance(value, pa.Array) and len(value):
-        _, offsets, text = value.buffers()
-        ends = np.frombuffer(offsets, np.int64, len(value) + 1, 8 * value.offset)
-        parts = [ends - ends[0], text[ends[0] : ends[-1]]]
+        parts.append(value.digest)
+    elif isinstance(value, list | tuple):
+        parts.append(b"[%d" % len(value))
+        for item in value:
+            _describe(item, parts)
     elif isinstance(value, np.ndarray):
-        parts = [value.tobytes()]
+        parts.append(value.tobytes())
+    elif isinstance(value, pa.Array):
+        parts += [part.tobytes() for part in utf8_buffers(value)]
     else:
-        parts = [ascii(getattr(value, "__qualname__", value)).encode()]
-    digest = hashlib.sha1(usedforsecurity=False)
-    for part in parts:
-        digest.update(part)
-    return digest.digest()
+        parts.append(ascii(value.__qualname__ if callable(value) else value).encode())
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 BLOCK_CELLS = 1 << 16
 # Below this, starting threads costs more than it saves.
 _THREADED_CELLS = 1 << 19
+_FOLDED_WIDTH = 1024
 
 
 def thread_count() -> int:
@@ -55,6 +56,16 @@ def over_rows(
         return [work(slice(0, n_rows))]
     blocks = [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
     return spread(work, blocks, n_rows * width)
+
+
+def folded(matrix: np.ndarray) -> list[np.ndarray]:
+    """The rows in one or two views, the first with several end to end: short rows are slow."""
+    n_rows, width = matrix.shape
+    fold = min(_FOLDED_WIDTH // max(width, 1), n_rows // 16)
+    if fold < 2 or not matrix.flags.c_contiguous:
+        return [matrix]
+    whole = n_rows // fold * fold
+    return [matrix[:whole].reshape(whole // fold, fold * width), matrix[whole:]]
 
 
 def over_tiles(work: Callable[[slice, slice], object], matrix: np.ndarray) -> None:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
-from skspark.table.blocks import over_rows, over_tiles
-from skspark.table.sparse import Matrix, csr, require_dense_size, with_values
+from skspark.table.blocks import folded, over_rows, over_tiles
+from skspark.table.sparse import Matrix, csr, drop_zeros, require_dense_size, with_values
 from skspark.table.vector import COMPACT, Vector
 
-# NumPy is slow across short rows, so narrow blocks are folded into rows about this long.
-_FOLDED_WIDTH = 1024
+_FEW_CELLS = 4096
 
 
 class EntryMap:
@@ -45,7 +44,7 @@ class EntryMap:
         vector = vector.of_width(self.width)
         if vector.is_sparse:
             data = self._sparse(_with_zeros_in(vector.matrix, self._moved))
-            data.eliminate_zeros()
+            drop_zeros(data)
         else:
             data = self.dense(vector.matrix)
         return Vector(vector.name, data, vector.slots.sized(), storage=COMPACT)
@@ -57,16 +56,15 @@ class EntryMap:
 
     def dense(self, matrix: np.ndarray) -> np.ndarray:
         result = np.empty_like(matrix)
-        fold = _FOLDED_WIDTH // max(self.width, 1)
-        if matrix.size < 4 * _FOLDED_WIDTH:
+        if matrix.size < _FEW_CELLS:
             self._kernel(matrix, *self._settings, out=result)
-        elif fold > 1 and matrix.flags.c_contiguous:
-            whole = len(matrix) // fold * fold
-            values, out = (part[:whole].reshape(-1, fold * self.width) for part in (matrix, result))
-            self._fill(values, out, [np.tile(setting, fold) for setting in self._settings])
-            self._kernel(matrix[whole:], *self._settings, out=result[whole:])
-        else:
-            self._fill(matrix, result, self._settings)
+            return result
+        for values, out in zip(
+            folded(matrix), folded(result) if matrix.flags.c_contiguous else [result]
+        ):
+            self._fill(
+                values, out, [np.tile(s, values.shape[1] // self.width) for s in self._settings]
+            )
         return result
 
     def _fill(self, matrix: np.ndarray, result: np.ndarray, settings: Sequence[np.ndarray]) -> None:

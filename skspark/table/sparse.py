@@ -53,6 +53,12 @@ def with_values(matrix: Matrix, values: np.ndarray) -> Matrix:
     return csr(values, matrix.indices.copy(), matrix.indptr.copy(), matrix.shape[1])
 
 
+def drop_zeros(matrix: Matrix) -> None:
+    """Remove stored zeros in place. Looking for one first is much the quicker."""
+    if (matrix.data == 0).any():
+        matrix.eliminate_zeros()
+
+
 def row_pointers(counts: np.ndarray) -> np.ndarray:
     """CSR's ``indptr`` for rows with the given numbers of entries."""
     pointers = np.zeros(len(counts) + 1, np.int64)
@@ -66,13 +72,13 @@ def entry_rows(matrix: Matrix) -> np.ndarray:
     return np.repeat(rows, np.diff(matrix.indptr))
 
 
-def to_dense(matrix: Matrix) -> np.ndarray:
+def to_dense(matrix: Matrix, order: Any = "C") -> np.ndarray:
     """``matrix`` as an array, within the limit on densifying."""
     if isinstance(matrix, np.ndarray):
         return matrix
     n_rows, width = matrix.shape
     require_dense_size(n_rows, width)
-    dense = np.zeros(matrix.shape)  # toarray adds, and so would lose the sign of -0.0
+    dense = np.zeros(matrix.shape, order=order)  # toarray adds, and so would lose the sign of -0.0
     dense[entry_rows(matrix), matrix.indices] = matrix.data
     return dense
 

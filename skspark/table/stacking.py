@@ -10,7 +10,7 @@ from skspark.table.blocks import over_rows
 from skspark.table.column import Column
 from skspark.table.scalar import Scalar
 from skspark.table.slots import Slots, later
-from skspark.table.sparse import Matrix, OneHot, csr, index_dtype, require_dense_size
+from skspark.table.sparse import Matrix, OneHot, csr, index_dtype, to_dense
 from skspark.table.vector import Vector
 
 Part = tuple[str, Attribute | Slots | None]
@@ -76,7 +76,7 @@ def _stack_codes(blocks: list[Matrix], n_rows: int, width: int) -> Matrix:
             offset += span
         return int(np.count_nonzero(grid == 0))
 
-    zeros = sum(over_rows(fill, n_rows, cells))
+    zeros = sum(over_rows(fill, n_rows, min(cells, 32)))
     pointers: np.ndarray = np.arange(n_rows + 1, dtype=dtype) * cells
     matrix = csr(values.ravel(), indices.ravel(), pointers, width)
     if zeros:
@@ -89,13 +89,12 @@ def _slot_name(column: str, name: str | None, position: int) -> str | None:
 
 
 def _attributes(parts: list[Part]) -> list[Attribute]:
-    attributes = []
+    attributes: list[Attribute] = []
     for column, known in parts:
         if isinstance(known, Slots):
-            attributes += [
-                attribute.named(_slot_name(column, attribute.name, position))
-                for position, attribute in enumerate(known.attributes)
-            ]
+            own = [a.name for a in known.attributes] if column else known.feature_names()
+            names = (_slot_name(column, name, position) for position, name in enumerate(own))
+            attributes += map(Attribute.named, known.attributes, names)
         else:
             attributes.append((known or BLANK).named(column))
     return attributes
@@ -114,8 +113,7 @@ def _names(parts: list[Part]) -> list[str | None]:
 def unstack(vector: Vector) -> list[Scalar]:
     """Each slot as a column of its own, in the dtype of the vector's data."""
     if vector.is_sparse:
-        require_dense_size(len(vector), vector.width)
-        by_column = vector.matrix.tocsc().T.toarray()
+        by_column = to_dense(vector.matrix, "F").T
     elif vector.data.flags.f_contiguous:
         by_column = vector.data.T
     else:

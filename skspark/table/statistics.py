@@ -6,29 +6,43 @@ from typing import Any
 import numpy as np
 
 from skspark.jvm.moments import running_moments
-from skspark.table.blocks import BLOCK_CELLS, over_rows, spread
+from skspark.table.blocks import BLOCK_CELLS, folded, over_rows, spread
 from skspark.table.limits import MAX_CELLS, require_within
 from skspark.table.sparse import Matrix
 
 _LARGEST = np.finfo(np.float64).max
-_NARROW = 64
+_SAMPLE_ROWS = 64
 _SLOTS_AT_ONCE = 8  # one cache line
 # Spark's rounding shows at 1e-12 once |mean| / deviation * sqrt(rows) nears 12,000.
 _ILL_CONDITIONED = 5_000
+# Sums of squares lose about this factor of their accuracy to a mean of 5 deviations.
 _CANCELLING = 25
 
 
 def over_slots(work: Callable[[np.ndarray], Any], matrix: np.ndarray) -> np.ndarray:
-    """Stack what ``work`` gives for each block of rows, handed over as (slots, rows)."""
+    """Partial results for each slot, as an array of (statistics, parts, slots).
 
-    def run(rows: slice) -> Any:
-        block = matrix[rows].T
-        # NumPy reduces slowly across short rows.
-        narrow = len(block) < _NARROW and not matrix.flags.f_contiguous
-        return work(np.ascontiguousarray(block) if narrow else block)
-
+    ``work`` reduces a block of rows along its first axis, to one or more statistics. The block's
+    rows may be several of the matrix's, end to end.
+    """
     n_rows, width = matrix.shape
-    return np.array(over_rows(run, n_rows, width, max(BLOCK_CELLS, 256 * width)))
+
+    def run(rows: slice) -> np.ndarray:
+        results = [np.array(work(block)) for block in folded(matrix[rows]) if len(block)]
+        return np.concatenate([r.reshape(len(r), -1, width) for r in results], axis=1)
+
+    block_cells = max(2 * BLOCK_CELLS, (4096 if matrix.flags.f_contiguous else 256) * width)
+    return np.concatenate(over_rows(run, n_rows, width, block_cells), axis=1)
+
+
+def centre_of(matrix: np.ndarray) -> np.ndarray | None:
+    """A point amid the rows, from which squares stay small; None if the origin will do."""
+    sample = matrix[:: max(1, len(matrix) // _SAMPLE_ROWS)]
+    shifted = sample - sample[0]
+    mean = shifted.sum(axis=0) / len(sample)
+    variance = np.einsum("ij,ij->j", shifted, shifted) / len(sample) - mean * mean
+    centre = sample[0] + mean
+    return None if (centre * centre <= _CANCELLING * variance).all() else centre
 
 
 def moments(matrix: Matrix, near: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
@@ -56,14 +70,17 @@ def moments(matrix: Matrix, near: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _dense_moments(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    def summarise(block: np.ndarray) -> tuple[np.ndarray, ...]:
-        mean = block.sum(axis=1) / block.shape[1]
-        centred = block - mean[:, np.newaxis]
-        return np.full(len(block), block.shape[1]), mean, np.einsum("ij,ij->i", centred, centred)
+    centre = centre_of(matrix)
 
-    counts, means, squares = over_slots(summarise, matrix).transpose(1, 0, 2)
-    mean = (counts * means).sum(axis=0) / len(matrix)
-    return mean, (squares + counts * (means - mean) ** 2).sum(axis=0)
+    def summarise(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if centre is not None:
+            block = block - np.tile(centre, block.shape[1] // len(centre))
+        return block.sum(axis=0), np.einsum("ij,ij->j", block, block)
+
+    # Along the last axis NumPy adds pairwise.
+    sums, squares = np.ascontiguousarray(over_slots(summarise, matrix).swapaxes(1, 2)).sum(axis=2)
+    mean = sums / len(matrix)
+    return mean if centre is None else mean + centre, squares - sums * mean
 
 
 def _sparse_moments(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -91,11 +108,8 @@ def extremes(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
     n_rows, width = matrix.shape
     low, high = np.full(width, _LARGEST), np.full(width, -_LARGEST)
     if isinstance(matrix, np.ndarray):
-        ends = over_slots(lambda b: (np.fmin.reduce(b, axis=1), np.fmax.reduce(b, axis=1)), matrix)
-        low, high = (
-            np.fmin(low, np.fmin.reduce(ends[:, 0])),
-            np.fmax(high, np.fmax.reduce(ends[:, 1])),
-        )
+        lows, highs = over_slots(lambda b: (np.fmin.reduce(b), np.fmax.reduce(b)), matrix)
+        low, high = np.fmin(low, np.fmin.reduce(lows)), np.fmax(high, np.fmax.reduce(highs))
     else:
         has_zero = slot_totals(matrix) < n_rows
         low[has_zero] = high[has_zero] = 0

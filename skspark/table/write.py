@@ -47,10 +47,15 @@ def _to_array(table: Table) -> Any:
         return carry(vector) if any(column.attribute for column in columns) else vector.matrix
     if len(columns) == 1 and columns[0].is_nested:
         return to_pandas(table).iloc[:, 0]  # token lists stay in Arrow for the next step
-    array = np.empty((table.n_rows, len(columns)), object)
-    for position, column in enumerate(columns):
-        array[:, position] = column.arrow().to_numpy(zero_copy_only=False)
-    return array
+    objects = list(map(_objects, columns))
+    return objects[0][:, np.newaxis] if len(objects) == 1 else np.column_stack(objects)
+
+
+def _objects(column: Scalar) -> np.ndarray:
+    data = column.data
+    if isinstance(data, pa.DictionaryArray) and not data.null_count:
+        return data.dictionary.to_numpy(zero_copy_only=False).take(data.indices.to_numpy())
+    return column.arrow().to_numpy(zero_copy_only=False).astype(object)
 
 
 def _unshared(vector: Vector) -> Vector:

@@ -4,12 +4,12 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 
 from skspark._sklearn import HasMethods
 from skspark.models.base import require_shape
-from skspark.models.classifier import ProbabilisticClassifier, either_side, softmax
+from skspark.models.classifier import ProbabilisticClassifier, either_side, logistic, softmax
 from skspark.models.linear.base import LinearModel
 from skspark.models.linear.labels import (
     distinct_classes,
@@ -21,6 +21,7 @@ from skspark.models.linear.log_loss import Bounds, LogLoss
 from skspark.stages.base import guarded
 from skspark.stages.params import derived, param, real
 from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, Vector, text_array
+from skspark.table.blocks import over_rows
 from skspark.table.linalg import as_array
 from skspark.table.sparse import require_dense_size
 
@@ -184,7 +185,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
         return np.ascontiguousarray(self.coefficient_matrix_.T)  # or SciPy copies it every call
 
     def _probability(self, raw: np.ndarray) -> np.ndarray:
-        return softmax(raw) if self.is_multinomial_ else expit(raw)
+        return softmax(raw) if self.is_multinomial_ else logistic(raw)
 
     def _choose(self, raw: np.ndarray) -> np.ndarray:
         if self.is_multinomial_:
@@ -345,7 +346,9 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
 def _finite(features: Vector) -> Vector:
     values = features.entries
-    if not np.isfinite(values.sum()):
+    if not np.isfinite(
+        over_rows(lambda rows: values[rows].sum(), len(values), values[:1].size, 1 << 20)
+    ).all():
         remedy = "Fill NaN and infinity first, as with Imputer, or drop such rows."
         features.refuse_values(~np.isfinite(values), "which is not finite", remedy)
     return features

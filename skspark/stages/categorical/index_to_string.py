@@ -78,10 +78,15 @@ class IndexToString(SingleColumnStage):
 
 def labels_at(column: Scalar, labels: pa.Array) -> Scalar:
     """The label for each index in ``column``."""
-    indices = column.numbers()
-    column.refuse(
-        ~((indices > -1) & (indices < len(labels))),
-        f"which is not the index of one of the {len(labels)} labels",
-        "Give a label for each index, and fill or drop missing values.",
-    )
-    return Scalar(column.name, labels.take(indices.astype(np.int64)))
+    indices = column.data if isinstance(column.data, np.ndarray) else column.numbers()
+    if len(indices) and not (indices.min() > -1 and indices.max() < len(labels)):
+        column.refuse(
+            ~((indices > -1) & (indices < len(labels))),
+            f"which is not the index of one of the {len(labels)} labels",
+            "Give a label for each index, and fill or drop missing values.",
+        )
+    codes = indices.astype(np.int32)
+    # Where rows outnumber labels, each label is kept, and made a Python string, only once.
+    if len(codes) > len(labels) == len(labels.unique()):
+        return Scalar(column.name, pa.DictionaryArray.from_arrays(codes, labels, safe=False))
+    return Scalar(column.name, labels.take(codes))

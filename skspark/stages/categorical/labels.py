@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from skspark.jvm.spelling import spell
+from skspark.jvm.text_order import text_order
 from skspark.table import Column, Scalar, text_array
 
 # Arrow rebuilds its hash table on each call, so batches this much smaller than the list of
@@ -15,12 +16,7 @@ from skspark.table import Column, Scalar, text_array
 _FEW_ROWS = 32
 _LABELS_PER_ROW = 8
 
-ORDERS = {
-    "frequencyDesc": [("count", "descending"), ("label", "ascending")],
-    "frequencyAsc": [("count", "ascending"), ("label", "ascending")],
-    "alphabetDesc": [("label", "descending")],
-    "alphabetAsc": [("label", "ascending")],
-}
+ORDERS = ("frequencyDesc", "frequencyAsc", "alphabetDesc", "alphabetAsc")
 
 
 def as_categories(column: Column) -> Scalar:
@@ -54,9 +50,12 @@ def ordered_labels(codes: np.ndarray, values: pa.Array, order: str) -> tuple[pa.
         present &= ~np.isnan(values.to_numpy())
     (codes,) = present.nonzero()
     labels = spell(values if len(codes) == len(values) else values.take(codes))
-    keys = pa.RecordBatch.from_arrays([counts[codes], labels], ["count", "label"])
-    ranking = pc.sort_indices(keys, ORDERS[order])
-    return labels.take(ranking), codes[ranking.to_numpy()]
+    counts = counts[codes] * order.startswith("frequency")
+    ranking = text_order(
+        labels, counts.max(initial=0) - counts if order == "frequencyDesc" else counts
+    )
+    ranking = ranking[::-1] if order == "alphabetDesc" else ranking
+    return labels.take(ranking), codes[ranking]
 
 
 class Labels:

@@ -11,14 +11,15 @@ from skspark.jvm.spelling import spell
 from skspark.stages.params import derived, one_of, param, real
 from skspark.stages.shapes import ColumnwiseStage, require_count
 from skspark.table import NOMINAL, Attribute, Column, Scalar
-from skspark.table.blocks import spread
+from skspark.table.blocks import over_rows, spread
+from skspark.table.lookup import Lookup
 
 # The categories under which Spark files null, and all rows together.
 NULL, ALL = -1.0, 2147483647.0
 
 
 class _Encoding(NamedTuple):
-    categories: pd.Index
+    categories: Lookup
     values: np.ndarray  # one for each category, then the overall mean
     attribute: Attribute
 
@@ -109,7 +110,7 @@ class TargetEncoder(ColumnwiseStage):
             weights = counts / (counts + self.smoothing)
             values = np.append((weights * means + (1 - weights) * means[-1])[:-1], means[-1])
             attribute = Attribute(NOMINAL, name, spell(pa.array(np.unique(values))))
-            encodings.append(_Encoding(pd.Index(categories[:-1]), values, attribute))
+            encodings.append(_Encoding(Lookup(categories[:-1]), values, attribute))
         return encodings
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
@@ -118,11 +119,20 @@ class TargetEncoder(ColumnwiseStage):
 
     def _transform_column(self, column: Column, position: int) -> Column:
         encoding = self._encodings[position]
-        found = encoding.categories.get_indexer(_categories(column.as_scalar()))
-        if self.handle_invalid == "error":
-            remedy = "Set handle_invalid='keep' to give it the overall mean."
-            column.refuse(found < 0, "which is not among the categories seen in fit", remedy)
-        return Scalar(column.name, encoding.values.take(found), encoding.attribute)
+        categories, means = _categories(column.as_scalar()), np.empty(len(column))
+
+        def fill(rows: slice) -> bool:
+            found = encoding.categories.find(categories[rows])
+            encoding.values.take(found, out=means[rows], mode="wrap")
+            return found.min(initial=0) >= 0
+
+        if not all(over_rows(fill, len(means))) and self.handle_invalid == "error":
+            column.refuse(
+                encoding.categories.find(categories) < 0,
+                "which is not among the categories seen in fit",
+                "Set handle_invalid='keep' to give it the overall mean.",
+            )
+        return Scalar(column.name, means, encoding.attribute)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

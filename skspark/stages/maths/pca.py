@@ -10,10 +10,9 @@ from skspark.table.blocks import over_rows
 from skspark.table.entry_map import EntryMap
 from skspark.table.limits import require_within
 from skspark.table.sparse import Matrix
-from skspark.table.statistics import slot_totals
+from skspark.table.statistics import centre_of, slot_totals
 
 MAX_FEATURES = 20_000
-_SAMPLE_ROWS = 1_000
 
 
 class PCA(VectorStage):
@@ -75,12 +74,10 @@ class PCA(VectorStage):
 def _covariance(matrix: Matrix) -> np.ndarray:
     n_rows, width = matrix.shape
     if isinstance(matrix, np.ndarray):
-        # Any point amid the data keeps the products small, and saves a pass for the mean.
-        sample = matrix[:: max(1, n_rows // _SAMPLE_ROWS)]
-        origin = sample[0] + (sample - sample[0]).mean(axis=0)
+        centre = centre_of(matrix)
 
         def summarise(rows: slice) -> np.ndarray:
-            block = matrix[rows] - origin
+            block = matrix[rows] if centre is None else matrix[rows] - centre
             return np.vstack([block.T @ block, np.ones(len(block)) @ block])
 
         summary = sum(over_rows(summarise, n_rows, width, max(1 << 16, 16 * width * width)))

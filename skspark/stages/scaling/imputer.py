@@ -15,7 +15,7 @@ from skspark.jvm.quantiles import approximate_quantiles, rounded_error
 from skspark.stages.params import derived, one_of, param, real
 from skspark.stages.shapes import ColumnwiseStage, require_count, whole_matrix
 from skspark.table import Column, Scalar, either
-from skspark.table.blocks import spread
+from skspark.table.blocks import BLOCK_CELLS, folded, spread
 from skspark.table.entry_map import EntryMap
 from skspark.table.statistics import map_slots
 
@@ -70,7 +70,10 @@ class Imputer(ColumnwiseStage):
 
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
         if (whole := whole_matrix(inputs)) is not None:
-            found = map_slots(self._surrogate, whole.matrix)
+            at_once = self.strategy == "mean" and not whole.is_sparse
+            found = (
+                self._means(whole.matrix) if at_once else map_slots(self._surrogate, whole.matrix)
+            )
         else:
             columns = [column.as_scalar().numbers() for column in inputs]
             found = spread(self._surrogate, columns, sum(map(len, columns)))
@@ -83,22 +86,45 @@ class Imputer(ColumnwiseStage):
         self.surrogates_ = np.array(found, np.float64)
 
     def _surrogate(self, values: np.ndarray) -> float:
-        present = values == values
-        if not np.isnan(self.missing_value):
-            present &= values != self.missing_value
-        values = values[present]
+        if self.strategy == "mean":
+            return self._means(values[:, np.newaxis])[0]
+        values = values[self._present(values)]
         if not len(values):
             return np.nan
-        if self.strategy == "mean":
-            return values.cumsum(out=values)[-1] / len(values)  # added in row order, as Spark does
         if self.strategy == "median":
             return approximate_quantiles(values, [0.5], rounded_error(self.relative_error))[0]
         distinct, counts = np.unique(values, return_counts=True)
         return distinct[counts.argmax()] + 0.0
 
+    def _present(self, values: np.ndarray) -> np.ndarray:
+        present = values == values
+        return present if np.isnan(self.missing_value) else present & (values != self.missing_value)
+
+    def _means(self, matrix: np.ndarray) -> np.ndarray:
+        """Of each column, added in row order as Spark adds them."""
+        n_rows, width = matrix.shape
+        totals, counts = np.zeros(width), np.zeros(width, np.int64)
+        step = max(1, BLOCK_CELLS // max(width, 1))
+        for start in range(0, n_rows, step):
+            block = np.ascontiguousarray(matrix[start : start + step])
+            present = self._present(block)
+            counts += sum(
+                part.sum(axis=0, dtype=np.int32).reshape(-1, width).sum(axis=0)
+                for part in folded(present)
+            )
+            block = (block.view(np.int64) * present).view(np.float64)  # zero where missing
+            block[0] += totals
+            # Down the rows of a wider block NumPy adds in order, but along one column pairwise.
+            totals = block.sum(axis=0) if width > 1 else block.cumsum()[-1:]
+        return totals / counts
+
     @derived
     def _filling(self) -> EntryMap:
-        return EntryMap(partial(_fill, self.missing_value), self.surrogates_)
+        # The quick way cannot tell the two zeros apart.
+        quick = np.isnan(self.missing_value) and self.surrogates_.all()
+        return EntryMap(
+            _fill_nan if quick else partial(_fill, self.missing_value), self.surrogates_
+        )
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         if (whole := whole_matrix(inputs)) is not None:
@@ -145,6 +171,10 @@ def _is_missing(values: np.ndarray, missing_value: float) -> np.ndarray:
 def _fill(missing_value: float, values: np.ndarray, surrogate: np.ndarray, out: np.ndarray) -> None:
     np.copyto(out, values)
     np.copyto(out, surrogate, where=_is_missing(values, missing_value))
+
+
+def _fill_nan(values: np.ndarray, surrogate: np.ndarray, out: np.ndarray) -> None:
+    np.fmax(values, np.fmin(values, surrogate, out=out), out=out)  # both pass over NaN
 
 
 def _in_type(surrogate: float, kind: pa.DataType, column: Column) -> pa.Scalar:

@@ -53,12 +53,20 @@ class Normalizer(VectorStage):
         return result, all(over_rows(fill, *matrix.shape))
 
     def _sparse(self, matrix: Matrix) -> tuple[Matrix, bool]:
-        counts = np.diff(matrix.indptr)
-        filled = counts > 0
-        totals = self._combine.reduceat(self._terms(matrix.data), matrix.indptr[:-1][filled])
-        values = np.repeat(self._norms(totals), counts[filled])
-        np.divide(matrix.data, values, out=values)
-        return with_values(matrix, values), bool(np.isfinite(totals).all())
+        values = np.empty_like(matrix.data)
+
+        def fill(rows: slice) -> bool:
+            pointers = matrix.indptr[rows.start : rows.stop + 1]
+            entries, counts = slice(pointers[0], pointers[-1]), np.diff(pointers)
+            starts = (pointers[:-1] - pointers[0])[counts > 0]
+            totals = self._combine.reduceat(self._terms(matrix.data[entries]), starts)
+            norms = self._norms(totals).repeat(counts[counts > 0])
+            np.divide(matrix.data[entries], norms, out=values[entries])
+            return bool(np.isfinite(totals).all())
+
+        n_rows = matrix.shape[0]
+        finite = all(over_rows(fill, n_rows, matrix.nnz // max(n_rows, 1)))
+        return with_values(matrix, values), finite
 
     @property
     def _combine(self) -> np.ufunc:
@@ -67,7 +75,7 @@ class Normalizer(VectorStage):
     def _terms(self, values: np.ndarray) -> np.ndarray:
         if self.p == np.inf:
             return np.fmax(np.abs(values), 0)  # this norm ignores NaN
-        return np.abs(values) ** self.p
+        return np.square(values) if self.p == 2 else np.abs(values) ** self.p
 
     def _norms(self, totals: np.ndarray) -> np.ndarray:
         norms = totals if self.p == np.inf else totals ** (1 / self.p)

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from skspark.jvm.strings import utf16_sort_keys
+from skspark.jvm.text_order import text_order
 from skspark.stages.categorical.labels import Labels
 from skspark.stages.params import derived, integer, param, real
 from skspark.stages.text.tokens import TextStage, Tokens, read_tokens, word_list
@@ -112,11 +112,8 @@ class CountVectorizer(TextStage):
             rows = np.bincount(present, minlength=width)
             candidates = candidates[(rows >= fewest) & (rows <= most)]
         totals = np.bincount(codes, minlength=width)[candidates]
-        keys = pa.record_batch(
-            {"total": totals, "word": utf16_sort_keys(distinct.take(candidates))}
-        )
-        ranking = pc.sort_indices(keys, [("total", "descending"), ("word", "ascending")])
-        chosen = candidates[ranking.to_numpy()[: self.vocab_size]]
+        words = utf16_sort_keys(distinct.take(candidates))
+        chosen = candidates[text_order(words, totals.max(initial=0) - totals)[: self.vocab_size]]
         self._words = Labels(distinct.take(chosen))
         return chosen
 

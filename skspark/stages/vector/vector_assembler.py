@@ -8,6 +8,7 @@ from scipy import sparse
 from skspark.stages.params import one_of, param
 from skspark.stages.shapes import CombiningStage
 from skspark.table import COMPACT, Column, Scalar, Slots, Table, Vector, either
+from skspark.table.blocks import over_rows
 from skspark.table.sparse import csr, require_dense_size, row_pointers
 from skspark.table.stacking import stack
 
@@ -43,8 +44,11 @@ class VectorAssembler(CombiningStage):
     sparse_output: bool = param(True, "boolean")
 
     def _read_all(self, table: Table) -> list[Column]:
-        matrix = table.matrix
-        return [matrix] if matrix is not None and matrix.is_sparse else table.columns()
+        matrix = table.as_matrix()
+        checks = matrix is not None and not matrix.is_sparse and self.handle_invalid != "keep"
+        if matrix is None or (checks and _has_nan(matrix.data)):  # it would pass inside a vector
+            return table.columns()
+        return [matrix.replace(name="")]
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         parts: list[Column] = []
@@ -95,3 +99,10 @@ def _nan_for_null(vector: Vector, fill: bool) -> Vector:
         np.full(len(indices), np.nan), indices, row_pointers(null * vector.width), vector.width
     )
     return vector.replace(data=sparse.csr_matrix(vector.matrix + nans), null=None)
+
+
+def _has_nan(values: np.ndarray) -> bool:
+    lows = over_rows(
+        lambda rows: values[rows].min(initial=0), len(values), values.shape[1], 1 << 20
+    )
+    return bool(np.isnan(lows).any())

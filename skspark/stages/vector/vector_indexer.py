@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from skspark.jvm.spelling import spell_float
 from skspark.stages.categorical.string_indexer import UNKNOWN
@@ -11,6 +10,7 @@ from skspark.stages.params import derived, integer, one_of, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import BINARY, NOMINAL, Attribute, Scalar, Slots, Vector, later, text_array
 from skspark.table.blocks import over_rows
+from skspark.table.lookup import Lookup
 from skspark.table.sparse import Matrix, entry_rows, with_values
 from skspark.table.statistics import distinct_entries, map_slots
 
@@ -73,27 +73,26 @@ class VectorIndexer(VectorStage):
             entries = vector.matrix if lookup.all_have_zero else vector.stored()
             indices, invalid = lookup.find(entries.data, entries.indices)
             data, checked = with_values(entries, indices), vector.replace(data=entries)
-            rows = np.bincount(entry_rows(entries)[invalid], minlength=len(vector)) > 0
         else:
             (data, invalid), checked = self._index_dense(vector), vector
-            rows = np.asarray(invalid.any(axis=1))
         if self.handle_invalid == "error":
             remedy = "Set handle_invalid to 'keep' or 'skip', or lower max_categories."
             checked.refuse_values(invalid, "which fit did not see there", remedy)
         keep = self.handle_invalid == "keep"
         describe = later(_attributes, vector.slots, lookup.slots, lookup.values, keep)
         slots = Slots(vector.width, describe, vector.slots.name)
-        drop = rows if self._drops_rows else None
+        drop = _rows_with(invalid, checked) if self._drops_rows else None
         return Vector(vector.name, data, slots, storage=vector.pinned_storage(), drop=drop)
 
     def _index_dense(self, vector: Vector) -> tuple[np.ndarray, np.ndarray]:
         matrix, lookup = vector.matrix, self._lookup
         data, invalid = np.empty_like(matrix), np.zeros_like(matrix, bool)
         (slots,) = lookup.counts.nonzero()
+        chosen = slice(None) if len(slots) == vector.width else slots
 
         def fill(rows: slice) -> None:
             data[rows] = matrix[rows]
-            data[rows, slots], invalid[rows, slots] = lookup.find(matrix[rows, slots], slots)
+            data[rows, chosen], invalid[rows, chosen] = lookup.find(matrix[rows, chosen], slots)
 
         over_rows(fill, *matrix.shape)
         if not lookup.all_have_zero and invalid.any():
@@ -111,6 +110,11 @@ class VectorIndexer(VectorStage):
         return tags
 
 
+def _rows_with(entries: np.ndarray, vector: Vector) -> np.ndarray:
+    rows = entry_rows(vector.matrix)[entries] if vector.is_sparse else entries.nonzero()[0]
+    return np.bincount(rows, minlength=len(vector)) > 0
+
+
 class _Lookup(NamedTuple):
     """All the features' categories as one list, sorted by slot and then by value."""
 
@@ -118,8 +122,8 @@ class _Lookup(NamedTuple):
     values: np.ndarray
     indices: np.ndarray
     counts: np.ndarray
-    distinct: pd.Index
-    pairs: pd.Index
+    distinct: Lookup
+    pairs: Lookup
     all_have_zero: bool
 
     @classmethod
@@ -131,26 +135,33 @@ class _Lookup(NamedTuple):
         distinct, codes = np.unique(values, return_inverse=True)
         counts = np.bincount(slots, minlength=width)
         all_have_zero = np.count_nonzero(values == 0) == len(maps)
-        pairs = pd.Index(codes * width + slots)
+        pairs = Lookup(codes * width + slots)
         indices = np.append(indices, 0)  # for what is not found
-        return cls(slots, values, indices, counts, pd.Index(distinct), pairs, all_have_zero)
+        return cls(slots, values, indices, counts, Lookup(distinct), pairs, all_have_zero)
 
     def find(self, values: np.ndarray, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What each value in the given slots becomes, and which are invalid."""
-        codes = self.distinct.get_indexer(values.ravel()).reshape(values.shape)
-        found = self.pairs.get_indexer((codes * len(self.counts) + slots).ravel())
-        found, counts = found.reshape(values.shape), self.counts[slots]
-        invalid = ((found < 0) | np.isnan(values)) & (counts > 0)
-        indices = np.where(invalid, counts, self.indices[found])
-        return np.where(counts > 0, indices, values), invalid
+        found = self.pairs.find(self.distinct.find(values) * len(self.counts) + slots)
+        indices, invalid = self.indices.take(found, mode="wrap"), found < 0
+        if invalid.any():
+            counts = self.counts[slots]
+            indices = np.where(invalid, np.where(counts > 0, counts, values), indices)
+            invalid &= counts > 0
+        return indices, invalid
 
 
 def _dense_categories(matrix: np.ndarray, most: int) -> dict[int, list[float]]:
     # The first rows are enough to rule out most continuous features.
     head = np.sort(matrix[: 4 * most], axis=0)
     (slots,) = np.nonzero(np.count_nonzero(head[1:] > head[:-1], axis=0) < most)
-    found = map_slots(lambda values: np.sort(pd.unique(values)), matrix, slots)
+    found = map_slots(_distinct, matrix, slots)
     return {int(s): values.tolist() for s, values in zip(slots, found) if len(values) <= most}
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    """Ascending, with one NaN last. Sorting is quickest a cache-full at a time."""
+    parts = over_rows(lambda rows: np.unique(values[rows]), len(values))
+    return parts[0] if len(parts) == 1 else np.unique(np.concatenate(parts))
 
 
 def _sparse_categories(matrix: Matrix, most: int) -> dict[int, list[float]]:
