@@ -33,7 +33,7 @@ MEMORY_ALLOWANCE = 100e6
 
 def measure(group, job):
     ours, peer = best_times(job)
-    peak, output = memory(job.ours) if job.rows >= 10_000 else (np.nan, np.nan)
+    peak, output = memory(job) if job.rows >= 10_000 else (np.nan, np.nan)
     target = peer / (peer + IMPORT_ALLOWANCE) if np.isnan(job.target) else job.target
     misses = ["time"] * int(peer / ours < target) + ["memory"] * int(
         peak > 2 * output + MEMORY_ALLOWANCE

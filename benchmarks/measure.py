@@ -5,7 +5,7 @@ import gc
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,8 @@ class Job:
     peer_name: str
     peer: Callable
     target: float
+    given: Collection[str] = ()
+    """The input's columns, which do not count as output."""
 
 
 def _seconds(call):
@@ -54,8 +56,8 @@ def _status(field):
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 
 
-def memory(call):
-    """The growth of peak resident memory during the call, and its result's size, in bytes."""
+def memory(job):
+    """The growth of peak resident memory during our call, and its result's size, in bytes."""
     if sys.platform != "linux":
         return np.nan, np.nan
     gc.collect()
@@ -63,15 +65,13 @@ def memory(call):
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _status("VmRSS")
-    result = call()
-    return max(_status("VmHWM") - before, 0), _size(result)
+    result = job.ours()
+    return max(_status("VmHWM") - before, 0), _size(result, job.given)
 
 
-def _size(result):
+def _size(result, given):
     if sparse.issparse(result):
         return result.data.nbytes + result.indices.nbytes + result.indptr.nbytes
-    if isinstance(result, pd.DataFrame):  # the new column comes last
-        return result.iloc[:, -1].nbytes if result.shape[1] < 3 else result.memory_usage().sum()
-    if hasattr(result, "estimated_size"):
-        return result.estimated_size()
+    if isinstance(result, pd.DataFrame):
+        return sum(result[name].nbytes for name in result if name not in given)
     return getattr(result, "nbytes", 0)

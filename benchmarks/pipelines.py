@@ -68,10 +68,11 @@ def strings(wanted):
     }
     containers = {
         "pandas str": lambda frame: frame,
-        "pandas object": lambda frame: frame.astype(object),
+        "pandas object": lambda frame: frame.astype("category").astype(object),
+        "pandas object, none shared": lambda frame: frame.astype(object),
         "pandas category": lambda frame: frame.astype("category"),
         "polars": pl.from_pandas,
-        "array": lambda frame: frame.to_numpy(),
+        "array": lambda frame: frame.astype("category").astype(object).to_numpy(),
     }
     variants = [(way, "pandas str") for way in ways] + [
         ("all columns", c) for c in list(containers)[1:]
@@ -84,7 +85,7 @@ def strings(wanted):
             if wanted(name := f"Index and one-hot, {shape}, {way}, {container}", rows):
                 X = containers[container](make(rows))
                 ours = lambda X=X, way=way: ways[way](X)  # noqa: E731
-                yield Job(name, rows, ours, "scikit-learn", _encode(X), 10)
+                yield Job(name, rows, ours, "scikit-learn", _encode(X), 10, given=COLUMNS)
                 if container == "polars":
                     yield Job(name, rows, ours, "polars", lambda X=X: _polars_by_hand(X), 2)
 

@@ -67,6 +67,7 @@ def whole_jobs(wanted):
             "Spark",
             lambda m=theirs, r=rows: consume(m.fit(r).transform(r), "features"),
             target,
+            given=list(frame),
         )
 
 
@@ -131,6 +132,7 @@ def _stage(stage, frame, rows):
         "Spark",
         lambda: consume(theirs.transform(rows), column),
         2,
+        given=set(frame) - {column},
     )
 
 
@@ -181,6 +183,7 @@ def predictors(wanted):
             "Spark",
             lambda m=theirs, o=outputs: consume(m.transform(rows), *o),
             1,
+            given=["v"],
         )
         yield Job(
             f"{name} transform",

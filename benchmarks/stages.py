@@ -141,7 +141,8 @@ def _pair(name, ours, peer, make, rows):
         yield Job(f"{name} fit", rows, next(fits), peer_name, next(fits), _target(rows))
     X, method = X[:rows], "predict_proba" if hasattr(ours, "predict") else "transform"
     calls = (lambda model=model: getattr(model, method)(X) for model in (ours, peer))
-    yield Job(f"{name} {method}", rows, next(calls), peer_name, next(calls), _target(rows))
+    given = getattr(X, "columns", ())
+    yield Job(f"{name} {method}", rows, next(calls), peer_name, next(calls), _target(rows), given)
 
 
 def _name(stage):

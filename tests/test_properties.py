@@ -162,3 +162,29 @@ def test_dense_equals_sparse_on_finite_values(stage, X):
     first, *others = (sparse.csr_matrix(result).toarray() for result in results)
     for other in others:
         assert_allclose(other, first, rtol=1e-12, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        sk.Binarizer(),
+        sk.Bucketizer(splits=[-np.inf, 0.0, 1, np.inf], handle_invalid="keep"),
+        sk.Bucketizer(splits=[-np.inf, -0.0, 1, np.inf], handle_invalid="skip"),
+        sk.Imputer(),
+        sk.Imputer(strategy="mode", missing_value=1.0),
+        sk.QuantileDiscretizer(num_buckets=5, handle_invalid="keep"),
+        sk.VectorAssembler(handle_invalid="skip"),
+    ],
+    ids=repr,
+)
+@settings(max_examples=20)
+@given(
+    seed=st.integers(0, 2**32),
+    n_rows=st.sampled_from([9, 3000, 40_001]),
+    order=st.sampled_from("CF"),
+)
+def test_a_matrix_equals_its_columns_one_by_one(stage, seed, n_rows, order):
+    X = np.random.default_rng(seed).choice([np.nan, -0.0, 0, 0.1, 1, -7, 1e16], (n_rows, 3))
+    X[0] = 0.3
+    whole = stage.fit_transform(np.asarray(X, order=order))
+    assert whole.tobytes() == stage.fit_transform(pa.table(dict(zip("abc", X.T)))).tobytes()

@@ -10,7 +10,7 @@ from skspark.persistence.fields import SPARK_MATRIX, numbers
 from skspark.persistence.saved import SavedStage
 from skspark.stages import OneHotEncoder, RFormula, StringIndexer
 from skspark.stages.base import Stage
-from skspark.stages.binning.buckets import BucketingStage
+from skspark.stages.binning.bucketing import BucketingStage
 from skspark.stages.params import param
 from skspark.stages.preview import blank_table, preview
 from skspark.stages.shapes import SingleColumnStage

@@ -232,7 +232,7 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     def _inputs(self, table: Table) -> list[Column]:
         if self._input_names is None:
             return self._read_all(table)
-        return [table[name] for name in self._input_names]
+        return list(map(table.__getitem__, self._input_names))
 
     def _label(self, table: Table, y: Any) -> Scalar:
         if (name := getattr(self, "label_col", None)) is not None:

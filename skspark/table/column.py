@@ -65,7 +65,9 @@ class Column:
         """A column that shares all but the given fields."""
         column = object.__new__(type(self))
         state = self.__dict__
-        column.__dict__ = {name: state[name] for name in self.__dataclass_fields__} | fields
+        if len(state) > len(self.__dataclass_fields__):  # the rest is cached, and would be stale
+            state = {name: state[name] for name in self.__dataclass_fields__}
+        column.__dict__ = state | fields
         return column
 
     @property
@@ -75,7 +77,7 @@ class Column:
 
     def refuse(self, rows: np.ndarray | None, problem: str, remedy: str) -> None:
         """Raise a ValueError about the first of the ``rows`` (a mask), if there is one."""
-        if rows is not None and rows.any():
+        if rows is not None and np.count_nonzero(rows):
             value = self.value(int(rows.argmax()))
             shown = "null" if value is None else "NaN" if value != value else f"{value!r:.80}"
             raise ValueError(f"{self.title} holds {shown}, {problem}. {remedy}")

@@ -17,6 +17,7 @@ from skspark.table.vector_dtype import VectorArray
 from skspark.table.vector_rows import vector_from_objects
 
 _TEXT = pa.large_string()
+_SAMPLE_ROWS = 4096
 
 
 def from_arrow(
@@ -86,7 +87,11 @@ def from_objects(name: str, values: Sequence[Any] | np.ndarray) -> Column:
     first = next((value for value in values if not _is_missing(value)), None)
     if hasattr(first, "toArray"):
         return vector_from_objects(name, values)  # type: ignore[arg-type]
+    if type(first) is float and isinstance(values, list) and set(map(type, values)) == {float}:
+        return Scalar(name, np.array(values), loose=True, untyped=True)
     try:
+        if type(first) is str and (shared := _shared_texts(values)) is not None:
+            return Scalar(name, shared, loose=True)
         array = pa.array(values, _TEXT if type(first) is str else None, from_pandas=True)
         if isinstance(first, list | tuple | np.ndarray) and _holds_floats(array.type):
             return vector_from_objects(name, values)  # type: ignore[arg-type]  # NaN stays NaN
@@ -101,6 +106,18 @@ def from_objects(name: str, values: Sequence[Any] | np.ndarray) -> Column:
     column = from_arrow(name, array, loose=True).as_scalar()
     column.untyped = True
     return _with_nans(column, values) if array.null_count else column
+
+
+def _shared_texts(values: Sequence[Any] | np.ndarray) -> pa.Array | None:
+    """Text whose rows share a few objects, as after ``read_csv``: each is read only once."""
+    if not isinstance(values, np.ndarray) or len(values) < 4 * _SAMPLE_ROWS:
+        return None
+    if len(set(map(id, values[:_SAMPLE_ROWS]))) > _SAMPLE_ROWS // 2:
+        return None
+    codes, addresses = pd.factorize(np.frombuffer(values.tobytes(), np.intp))
+    examples = np.empty(len(addresses), np.intp)
+    examples[codes] = np.arange(len(codes))
+    return pa.array(values[examples], _TEXT, from_pandas=True).dictionary_encode().take(codes)
 
 
 def _with_nans(column: Scalar, values: Sequence[Any] | np.ndarray) -> Scalar:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from skspark.table.blocks import over_rows
 from skspark.table.limits import MAX_CELLS, require_within
 
 Matrix = Any  # a 2-D ndarray or a csr_matrix
@@ -79,7 +80,14 @@ def to_dense(matrix: Matrix, order: Any = "C") -> np.ndarray:
     n_rows, width = matrix.shape
     require_dense_size(n_rows, width)
     dense = np.zeros(matrix.shape, order=order)  # toarray adds, and so would lose the sign of -0.0
-    dense[entry_rows(matrix), matrix.indices] = matrix.data
+
+    def fill(rows: slice) -> None:
+        pointers = matrix.indptr[rows.start : rows.stop + 1]
+        entries = slice(pointers[0], pointers[-1])
+        owners = np.repeat(np.arange(rows.start, rows.stop), np.diff(pointers))
+        dense[owners, matrix.indices[entries]] = matrix.data[entries]
+
+    over_rows(fill, n_rows, min(width, 4))
     return dense
 
 

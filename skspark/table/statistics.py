@@ -118,6 +118,14 @@ def extremes(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
     return low + 0.0, high + 0.0  # no -0.0
 
 
+def least(matrix: np.ndarray) -> float:
+    """The least of all the values and 0; NaN if there is one."""
+    if matrix.size <= BLOCK_CELLS:
+        return matrix.min(initial=0)
+    values = matrix.ravel("K")
+    return np.min(over_rows(lambda part: values[part].min(initial=0), len(values), 1, 1 << 20))
+
+
 def map_slots(work: Callable[[np.ndarray], Any], matrix: Matrix, slots: Any = None) -> list[Any]:
     """``work`` on all the values of each slot in turn. A few slots are dense at a time."""
     n_rows, width = matrix.shape

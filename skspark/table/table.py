@@ -198,7 +198,9 @@ class Table:
 
     def without(self, rows: np.ndarray | None) -> Table:
         """All but the ``rows``, which are a mask."""
-        return self if rows is None or not rows.any() else self.take(np.flatnonzero(~rows))
+        return (
+            self if rows is None or not np.count_nonzero(rows) else self.take(np.flatnonzero(~rows))
+        )
 
     def regroup(self, columns: Sequence[Column], n_rows: int) -> Table:
         """A table of other rows altogether, to be returned in this one's kind of container."""

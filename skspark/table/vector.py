@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from scipy import sparse
 
-from skspark.table.blocks import take_slots
+from skspark.table.blocks import over_rows, take_slots
 from skspark.table.column import Column
 from skspark.table.linalg import DenseVector, SparseVector
 from skspark.table.slots import Slots
@@ -87,8 +87,16 @@ class Vector(Column):
             rows = entry_rows(self.matrix)[self.matrix.data != 0]
             filled = np.bincount(rows, minlength=len(self))
         else:
-            filled = np.count_nonzero(self.matrix, axis=1)
-        return 12 * filled + 16 < 8 * self.width  # the bytes that Spark reckons each form takes
+            matrix = self.matrix
+            filled = np.concatenate(
+                over_rows(
+                    lambda rows: np.einsum("ij->i", matrix[rows] != 0, dtype=np.int32),
+                    *matrix.shape,
+                )
+            )
+        return (
+            filled < (8 * self.width - 16) / 12
+        )  # 12 bytes an entry and 16 more, against 8 a slot
 
     def pinned_storage(self) -> np.ndarray | None:
         """The ``storage`` of a result that is stored as these rows are, whatever its values."""

@@ -159,3 +159,12 @@ def test_sparseness_never_depends_on_the_values():
     assert isinstance(sk.VectorAssembler().transform(np.zeros((2, 50))), np.ndarray)
     assert sparse.issparse(sk.VectorAssembler().transform(sparse.csr_matrix(np.ones((2, 2)))))
     assert isinstance(sk.OneHotEncoder(sparse_output=False).fit_transform([[0], [9]]), np.ndarray)
+
+
+def test_text_whose_rows_share_objects():
+    texts = np.array(["b", "a", None, np.nan, "b", "cc", "".join(["c", "c"])], object)
+    frame = pd.DataFrame({"c": np.tile(texts, 5000)}, dtype=object)
+    indices = sk.StringIndexer(handle_invalid="keep").fit_transform(frame)
+    assert_array_equal(indices.ravel(), np.tile([0, 2, 3, 3, 0, 1, 1], 5000))
+    with pytest.raises(TypeError, match="holds 7 beside 'b'"):
+        sk.StringIndexer().fit(pd.concat([frame, pd.DataFrame({"c": [7]})]))

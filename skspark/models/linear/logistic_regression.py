@@ -21,7 +21,6 @@ from skspark.models.linear.log_loss import Bounds, LogLoss
 from skspark.stages.base import guarded
 from skspark.stages.params import derived, param, real
 from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, Vector, text_array
-from skspark.table.blocks import over_rows
 from skspark.table.linalg import as_array
 from skspark.table.sparse import require_dense_size
 
@@ -170,13 +169,11 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
     # Scoring
 
-    def _scorable(self, column: Column) -> Vector:
-        features = super()._scorable(column)
-        # Spark scores NaN in a named column; scikit-learn's callers expect a refusal.
-        return _finite(features) if self.features_col is None else features
-
     def _raw(self, features: Vector) -> np.ndarray:
         margins = features.matrix @ self._by_feature
+        # Spark scores NaN in a named column; scikit-learn's callers expect a refusal.
+        if self.features_col is None and not np.isfinite(margins.sum()):
+            _finite(features)
         margins += self.intercept_vector_
         return margins if self.is_multinomial_ else either_side(margins)
 
@@ -346,9 +343,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
 def _finite(features: Vector) -> Vector:
     values = features.entries
-    if not np.isfinite(
-        over_rows(lambda rows: values[rows].sum(), len(values), values[:1].size, 1 << 20)
-    ).all():
+    if not np.isfinite(values.sum()):
         remedy = "Fill NaN and infinity first, as with Imputer, or drop such rows."
         features.refuse_values(~np.isfinite(values), "which is not finite", remedy)
     return features

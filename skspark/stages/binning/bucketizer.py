@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from skspark.stages.binning.buckets import BucketingStage, Buckets
+from skspark.stages.binning.bucketing import BucketingStage
+from skspark.stages.binning.buckets import Buckets
 from skspark.stages.params import derived, param
 
 

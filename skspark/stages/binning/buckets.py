@@ -1,25 +1,27 @@
-"""The rule that Bucketizer and a fitted QuantileDiscretizer share."""
+"""The buckets between some splits: closed on the left, and the last on both sides."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from skspark.jvm.spelling import spell
-from skspark.stages.params import one_of, param
-from skspark.stages.shapes import ColumnwiseStage
-from skspark.table import NOMINAL, Attribute, Column, Scalar, either, text_array, with_nulls
-from skspark.table.blocks import over_rows, spread
+from skspark.table import NOMINAL, Attribute, text_array
+from skspark.table.blocks import over_rows
+from skspark.table.entry_map import EntryMap
+
+OUTSIDE = -1
+"""The bucket of a value that is outside the splits. That of NaN comes after the last."""
 
 # Up to here, comparing a block with each split in turn beats a binary search for each value.
-_FEW_SPLITS = 200
+FEW_SPLITS = 100
 _FEW_ROWS = 1024
 
 
 class Buckets:
-    """The buckets between some splits: closed on the left, and the last on both sides."""
+    """The buckets of one column."""
 
     def __init__(self, splits: Any) -> None:
         self.splits = np.array(splits, np.float64)
@@ -31,70 +33,54 @@ class Buckets:
         labels = text_array([f"{low}, {high}" for low, high in pairwise(edges)])
         self.attribute = Attribute(NOMINAL, values=labels, ordinal=True)
         # Java's order has -0.0 below 0.0, and so in the bucket below a split there.
-        zero = np.flatnonzero((self.splits[:-1] == 0) & ~np.signbit(self.splits[:-1]))
-        self._below_zero = zero[0] - 1 if len(zero) else None
+        starts = self.splits[:-1]
+        below_zero = np.count_nonzero((starts < 0) | np.signbit(starts)) - 1
+        at_zero = (starts == 0).any()
+        self.rule = (self.splits[0], self.splits[-1], len(self), below_zero if at_zero else np.nan)
 
     def __len__(self) -> int:
         return len(self.splits) - 1
 
-    def find(self, values: np.ndarray) -> tuple[np.ndarray, bool]:
-        """Each value's bucket, and whether all have one. NaN gets ``len(self)``, others -1."""
-        buckets = np.empty(len(values))
-        done = over_rows(lambda rows: self._fill(values[rows], buckets[rows]), len(values))
-        return buckets, all(done)
+    def find(self, values: np.ndarray) -> np.ndarray:
+        """Each value's bucket."""
+        buckets, inner = np.empty(len(values)), self.splits[1:-1]
 
-    def _fill(self, values: np.ndarray, buckets: np.ndarray) -> bool:
-        low, inner, high = self.splits[0], self.splits[1:-1], self.splits[-1]
-        if len(inner) > _FEW_SPLITS or len(values) < _FEW_ROWS:
-            buckets[:] = inner.searchsorted(values, "right")
-        else:
-            counts, above = np.zeros(len(values), np.uint8), np.empty(len(values), bool)
-            for split in inner:
-                counts += np.greater_equal(values, split, out=above).view(np.uint8)
-            buckets[:] = counts
-        if self._below_zero is not None:
-            buckets[(values == 0) & np.signbit(values)] = self._below_zero
-        if not len(values) or (values.min() >= low and values.max() <= high):
-            return self._below_zero != -1
-        buckets[(values < low) | (values > high)] = -1
-        buckets[np.isnan(values)] = len(self)
-        return False
+        def fill(rows: slice) -> None:
+            if len(inner) > FEW_SPLITS or len(values) < _FEW_ROWS:
+                buckets[rows] = inner.searchsorted(values[rows], "right")
+                _amend(values[rows], self.rule, buckets[rows])
+            else:
+                _count_and_amend(values[rows], *self.rule, *inner, out=buckets[rows])
+
+        over_rows(fill, len(values))
+        return buckets
 
 
-class BucketingStage(ColumnwiseStage):
-    """Replaces each number with the index of its bucket."""
+def across(columns: Sequence[Buckets], keeps_nan: bool) -> EntryMap:
+    """The buckets of all a matrix's columns at once. NaN is outside unless it is kept."""
+    rules = np.array([buckets.rule for buckets in columns]).T
+    if not keeps_nan:
+        rules[2] = OUTSIDE
+    inner = zip_longest(*(buckets.splits[1:-1] for buckets in columns), fillvalue=np.nan)
+    return EntryMap(_count_and_amend, *rules.copy(), *map(np.array, inner))
 
-    handle_invalid: str = param("error", one_of("error", "skip", "keep"))
 
-    def _buckets(self, count: int) -> Sequence[Buckets]:
-        """The buckets of each of ``count`` inputs."""
-        raise NotImplementedError
+def _count_and_amend(values: np.ndarray, *settings: Any, out: np.ndarray) -> None:
+    """The settings are a `Buckets.rule`, and then the inner splits."""
+    counts, above = np.zeros_like(values, np.uint8), np.empty_like(values, bool)
+    ones = above.view(np.uint8)
+    for split in settings[4:]:
+        np.greater_equal(values, split, out=above)
+        counts += ones
+    out[...] = counts
+    _amend(values, settings[:4], out)
 
-    def _transform(self, inputs: list[Column]) -> Sequence[Column]:
-        scalars = [column.as_scalar() for column in inputs]
-        # A skipped row is not looked at, whichever column it is skipped for.
-        drop = either(*(column.missing() for column in scalars)) if self._drops_rows else None
-        pairs = list(zip(scalars, self._buckets(len(inputs))))
-        return spread(lambda pair: self._bucket(*pair, drop), pairs, sum(map(len, inputs)))
 
-    def _bucket(self, column: Scalar, buckets: Buckets, drop: np.ndarray | None) -> Scalar:
-        indices, complete = buckets.find(column.numbers())
-        null = column.null
-        if not complete:
-            column.refuse(
-                indices < 0 if drop is None else (indices < 0) & ~drop,
-                f"which is outside the splits, from {buckets.splits[0]} to {buckets.splits[-1]}",
-                "Widen the splits, to -inf and inf if need be.",
-            )
-            if self.handle_invalid == "error":
-                is_nan = indices == len(buckets)
-                column.refuse(
-                    is_nan if null is None else is_nan & ~null,
-                    "which has no bucket",
-                    "Set handle_invalid to 'keep' or 'skip', or fill it first.",
-                )
-        return Scalar(column.name, with_nulls(indices, null), buckets.attribute, drop=drop)
-
-    @property
-    def _refuses_nan(self) -> bool:
-        return self.handle_invalid == "error"
+def _amend(values: np.ndarray, rule: Sequence[Any], out: np.ndarray) -> None:
+    """Place what counting splits does not: -0.0, NaN and values outside."""
+    low, high, count, zero = rule
+    if np.count_nonzero(zero == zero):
+        np.copyto(out, zero, where=(values == 0) & np.signbit(values) & (zero == zero))
+    inside = (values >= low) & (values <= high)
+    if np.count_nonzero(inside) < inside.size:
+        np.copyto(out, np.where(np.isnan(values), count, OUTSIDE), where=~inside)

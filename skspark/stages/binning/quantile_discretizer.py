@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from skspark.jvm.quantiles import approximate_quantiles, rounded_error
+from skspark.stages.binning.bucketing import BucketingStage
 from skspark.stages.binning.bucketizer import Bucketizer
-from skspark.stages.binning.buckets import BucketingStage, Buckets
+from skspark.stages.binning.buckets import Buckets
 from skspark.stages.params import derived, integer, param, real
-from skspark.stages.shapes import require_count
+from skspark.stages.shapes import require_count, whole_matrix
 from skspark.table import Column, Scalar
 from skspark.table.blocks import spread
+from skspark.table.stacking import unstack
 
 MAX_BUCKETS = 1_000_000
 
@@ -64,6 +66,8 @@ class QuantileDiscretizer(BucketingStage):
         return self.splits_array_[0]
 
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
+        if (matrix := whole_matrix(inputs)) is not None:
+            inputs = list(unstack(matrix))
         pairs = list(zip(inputs, self._per_column("num_buckets", "num_buckets_array", len(inputs))))
         self.splits_array_ = spread(lambda pair: self._splits(*pair), pairs, sum(map(len, inputs)))
 

@@ -86,16 +86,16 @@ class OneHotEncoder(ColumnwiseStage):
                 "Index it with the same fitted stage as the training data."
             )
         indices, null, width = scalar.numbers(), scalar.null, self._width(size)
-        if len(indices) and not (indices.min() >= 0 and indices.max() < size):
-            valid = (indices >= 0) & (indices < size)
+        valid = (indices >= 0) & (indices < size)
+        if np.count_nonzero(valid) < len(valid):
             if self.handle_invalid == "error":
                 column.refuse(
                     ~valid if null is None else ~valid & ~null,
                     f"which is not the index of one of the {size} categories",
                     "Set handle_invalid='keep' to give such values a category of their own.",
                 )
-            indices = np.where(valid, indices, size)
-        codes = np.minimum(indices.astype(np.int32), width)
+            indices = np.where(valid, indices, min(size, width))
+        codes = indices.astype(np.int32)  # none is above the width, which stands for all zeros
         arguments = scalar.attribute, size, width
         slots = Slots(width, later(_attributes, *arguments), later(_names, *arguments))
         return Vector(column.name, OneHot(codes, width), slots, null)

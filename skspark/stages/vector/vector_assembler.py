@@ -8,9 +8,9 @@ from scipy import sparse
 from skspark.stages.params import one_of, param
 from skspark.stages.shapes import CombiningStage
 from skspark.table import COMPACT, Column, Scalar, Slots, Table, Vector, either
-from skspark.table.blocks import over_rows
 from skspark.table.sparse import csr, require_dense_size, row_pointers
 from skspark.table.stacking import stack
+from skspark.table.statistics import least
 
 
 class VectorAssembler(CombiningStage):
@@ -46,7 +46,9 @@ class VectorAssembler(CombiningStage):
     def _read_all(self, table: Table) -> list[Column]:
         matrix = table.as_matrix()
         checks = matrix is not None and not matrix.is_sparse and self.handle_invalid != "keep"
-        if matrix is None or (checks and _has_nan(matrix.data)):  # it would pass inside a vector
+        if matrix is None or (
+            checks and np.isnan(least(matrix.data))
+        ):  # it would pass inside a vector
             return table.columns()
         return [matrix.replace(name="")]
 
@@ -99,10 +101,3 @@ def _nan_for_null(vector: Vector, fill: bool) -> Vector:
         np.full(len(indices), np.nan), indices, row_pointers(null * vector.width), vector.width
     )
     return vector.replace(data=sparse.csr_matrix(vector.matrix + nans), null=None)
-
-
-def _has_nan(values: np.ndarray) -> bool:
-    lows = over_rows(
-        lambda rows: values[rows].min(initial=0), len(values), values.shape[1], 1 << 20
-    )
-    return bool(np.isnan(lows).any())

@@ -12,7 +12,7 @@ from skspark.table import BINARY, NOMINAL, Attribute, Scalar, Slots, Vector, lat
 from skspark.table.blocks import over_rows
 from skspark.table.lookup import Lookup
 from skspark.table.sparse import Matrix, entry_rows, with_values
-from skspark.table.statistics import distinct_entries, map_slots
+from skspark.table.statistics import distinct_entries
 
 
 class VectorIndexer(VectorStage):
@@ -154,14 +154,13 @@ def _dense_categories(matrix: np.ndarray, most: int) -> dict[int, list[float]]:
     # The first rows are enough to rule out most continuous features.
     head = np.sort(matrix[: 4 * most], axis=0)
     (slots,) = np.nonzero(np.count_nonzero(head[1:] > head[:-1], axis=0) < most)
-    found = map_slots(_distinct, matrix, slots)
+
+    def distinct(rows: slice) -> list[np.ndarray]:
+        return [np.unique(values)[: most + 1] for values in matrix[rows].T[slots]]
+
+    parts = over_rows(distinct, len(matrix), min(len(slots), 16), 1 << 18)
+    found = parts[0] if len(parts) == 1 else (np.unique(np.concatenate(p)) for p in zip(*parts))
     return {int(s): values.tolist() for s, values in zip(slots, found) if len(values) <= most}
-
-
-def _distinct(values: np.ndarray) -> np.ndarray:
-    """Ascending, with one NaN last. Sorting is quickest a cache-full at a time."""
-    parts = over_rows(lambda rows: np.unique(values[rows]), len(values))
-    return parts[0] if len(parts) == 1 else np.unique(np.concatenate(parts))
 
 
 def _sparse_categories(matrix: Matrix, most: int) -> dict[int, list[float]]:
