@@ -1,5 +1,6 @@
 """Stages against what no library can beat: a copy of their input, and linear growth."""
 
+import compileall
 import subprocess
 import sys
 
@@ -56,6 +57,7 @@ def importing(wanted):
         return lambda: subprocess.run([sys.executable, "-c", f"import {modules}"], check=True)
 
     if wanted("import skspark", 0):
+        compileall.compile_dir(sk.__path__[0], quiet=1)  # as pip does on installing
         yield Job(
             "import skspark",
             0,

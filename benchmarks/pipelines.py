@@ -78,6 +78,7 @@ def strings(wanted):
         ("all columns", c) for c in list(containers)[1:]
     ]
     for shape, make, rows in [
+        ("few labels", data.labels, 1_000),
         ("few labels", data.labels, 1_000_000),
         ("crime shape", lambda _: data.crime(), 878_049),
     ]:
@@ -85,9 +86,24 @@ def strings(wanted):
             if wanted(name := f"Index and one-hot, {shape}, {way}, {container}", rows):
                 X = containers[container](make(rows))
                 ours = lambda X=X, way=way: ways[way](X)  # noqa: E731
-                yield Job(name, rows, ours, "scikit-learn", _encode(X), 10, given=COLUMNS)
+                yield Job(
+                    name,
+                    rows,
+                    ours,
+                    "scikit-learn",
+                    _encode(X),
+                    10 if rows > 1_000 else 1,
+                    given=COLUMNS,
+                )
                 if container == "polars":
-                    yield Job(name, rows, ours, "polars", lambda X=X: _polars_by_hand(X), 2)
+                    yield Job(
+                        name,
+                        rows,
+                        ours,
+                        "polars",
+                        lambda X=X: _polars_by_hand(X),
+                        2 if rows > 1_000 else 1,
+                    )
 
 
 def flights(wanted):

@@ -160,6 +160,13 @@ def layouts(wanted):
     for layout, pairs, make, rows in [
         ("Fortran order", SCALERS, lambda rows: np.asfortranarray(data.numbers(rows)), 1_000_000),
         ("2,000 columns", SCALERS, lambda rows: data.numbers(rows, 2000), 10_000),
+        ("float32", SCALERS, lambda rows: data.numbers(rows).astype(np.float32), 1_000_000),
+        (
+            "mean of 1,000 deviations",
+            SCALERS[:1],
+            lambda rows: data.numbers(rows) + 2000,
+            1_000_000,
+        ),
         ("sparse", SPARSE_SCALERS, data.counts, 1_000_000),
     ]:
         for ours, peer in pairs:

@@ -2,32 +2,48 @@
 
 import numpy as np
 
-_LONGEST_RUN = 1 << 14
+_RUN_CELLS = 1 << 15
+WIDE = 100
+"""From this many columns, one step across them all is work enough for a call."""
 
 
-def running_moments(values: np.ndarray, n_rows: int) -> tuple[float, float]:
-    """The mean and sample variance of ``n_rows`` values, given the non-zero ones in row order."""
-    mean = squares = 0.0
-    count = 0
-    while count < len(values):
-        run = values[count : count + min(max(count, 16), _LONGEST_RUN)]
-        means = _running_means(run, mean, count)
-        products = (run - means[1:]) * (run - means[:-1])
-        products[0] += squares
-        mean, squares, count = means[-1], products.cumsum()[-1], count + len(run)
+def running_moments(values: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and sample variance over ``n_rows``, from the non-zero values in row order.
+
+    ``values`` are those of one column, or of one column in each row.
+    """
+    mean, squares = np.zeros((2, *values.shape[:-1], 1))
+    follow = _step_by_step if mean.size >= WIDE else _by_guessing
+    count, longest = 0, max(_RUN_CELLS // mean.size, 16)
+    while count < values.shape[-1]:
+        run = values[..., count : count + min(max(count, 16), longest)]
+        means = follow(run, mean, count)
+        products = (run - means[..., 1:]) * (run - means[..., :-1])
+        products[..., :1] += squares
+        mean, squares = means[..., -1:], products.cumsum(axis=-1)[..., -1:]
+        count += run.shape[-1]
     spread = squares + mean * mean * count * (n_rows - count) / n_rows
-    return mean * (count / n_rows), max(spread / (n_rows - 1), 0.0) if n_rows > 1 else 0.0
+    return mean.ravel() * (count / n_rows), np.maximum(spread.ravel() / (n_rows - 1), 0.0)
 
 
-def _running_means(run: np.ndarray, start: float, count: int) -> np.ndarray:
-    """The mean before ``run`` and after each of its values."""
+def _step_by_step(run: np.ndarray, start: np.ndarray, count: int) -> np.ndarray:
+    """The means before ``run`` and after each of its values."""
+    means = [start.ravel()]
+    for seen, row in enumerate(run.T, count + 1):
+        means.append(means[-1] + (row - means[-1]) / seen)
+    return np.array(means).T
+
+
+def _by_guessing(run: np.ndarray, start: np.ndarray, count: int) -> np.ndarray:
+    """The same without a loop over rows."""
     # Each step depends on the last, but only weakly. Steps worked out from a guess and added in
     # order give a better guess, and one that reproduces itself is the sequence, bit for bit.
-    counts = np.arange(count + 1.0, count + len(run) + 1)
-    means = np.concatenate([[start], start + (run - start).cumsum() / counts])
+    run = np.ascontiguousarray(run)
+    counts = np.arange(count + 1.0, count + run.shape[-1] + 1)
+    means = np.hstack([start, start + (run - start).cumsum(axis=-1) / counts])
     steps = means.copy()
     while True:
-        np.divide(run - means[:-1], counts, out=steps[1:])
-        guess, means = means, steps.cumsum()
-        if np.array_equal(guess, means, equal_nan=not np.isfinite(means[-1])):
+        np.divide(run - means[..., :-1], counts, out=steps[..., 1:])
+        guess, means = means, steps.cumsum(axis=-1)
+        if np.array_equal(guess, means, equal_nan=not np.isfinite(means[..., -1]).all()):
             return means

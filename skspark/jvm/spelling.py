@@ -1,5 +1,7 @@
 """Values as text, spelled as Spark's ``CAST(x AS STRING)`` spells them."""
 
+import math
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,10 +17,10 @@ def spell_float(value: float | np.floating) -> str:
     >>> [spell_float(x) for x in (1.0, 1e7, 0.00012345, -0.0, np.float32(0.1))]
     ['1.0', '1.0E7', '1.2345E-4', '-0.0', '0.1']
     """
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         return _NOT_FINITE[str(value)]
     if value == 0 or _POSITIONAL[0] <= abs(float(value)) < _POSITIONAL[1]:
-        return np.format_float_positional(value, trim="0")
+        return repr(value) if type(value) is float else np.format_float_positional(value, trim="0")
     digits, exponent = np.format_float_scientific(value, min_digits=1).split("e")
     return f"{digits}E{int(exponent)}"
 

@@ -23,13 +23,14 @@ class ColumnwiseStage(Stage):
 
     _prefixes_slots = True
     _takes_matrix: ClassVar[bool] = False
-    """Whether it can be handed all of X as one vector, when that is a matrix of doubles."""
+    """Whether it can be handed all of X as one vector, when that holds only numbers."""
+    _keeps_types: ClassVar[bool] = False
+    """Whether each column's type matters to it, so that they may not all be widened."""
 
     def _read_all(self, table: Table) -> list[Column]:
-        matrix = table.as_matrix() if self._takes_matrix and self._output_names is None else None
-        if matrix is not None and (matrix.is_sparse or matrix.data.dtype == np.float64):
-            return [matrix.replace(name="")]
-        return table.columns()
+        takes = self._takes_matrix and self._output_names is None
+        matrix = table.as_matrix(widen=not self._keeps_types) if takes else None
+        return table.columns() if matrix is None else [matrix.replace(name="")]
 
     def _transform_column(self, column: Column, position: int) -> Column:
         """The output for the input at ``position``."""

@@ -20,7 +20,7 @@ def text_array(values: Iterable[str]) -> pa.Array:
 
 
 class Fingerprinted:
-    """Compared by a digest of its fields, so that a long list of labels is read once."""
+    """Never changed, and compared by a digest, so that a long list of labels is read once."""
 
     __dataclass_fields__: dict[str, Any]
 

@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 BLOCK_CELLS = 1 << 16
 # Below this, starting threads costs more than it saves.
 _THREADED_CELLS = 1 << 19
+# Below this for each item, threads mostly wait for the GIL.
+_THREADED_ITEM_CELLS = 1 << 14
 _FOLDED_WIDTH = 1024
 
 
@@ -31,7 +33,8 @@ def thread_count() -> int:
 
 def spread(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
     """``[work(item) for item in items]``, on threads if the job's ``cells`` repay them."""
-    threads = min(thread_count(), len(items)) if cells >= _THREADED_CELLS else 1
+    repays = cells >= max(_THREADED_CELLS, len(items) * _THREADED_ITEM_CELLS)
+    threads = min(thread_count(), len(items)) if repays else 1
     if threads <= 1:
         return [work(item) for item in items]
     errors = np.geterr()

@@ -1,6 +1,7 @@
 """A function of each entry of a vector column, with a setting for each slot."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +10,7 @@ from skspark.table.blocks import folded, over_rows, over_tiles
 from skspark.table.sparse import Matrix, csr, drop_zeros, require_dense_size, with_values
 from skspark.table.vector import COMPACT, Vector
 
-_FEW_CELLS = 4096
+_FEW_CELLS = 8192
 
 
 class EntryMap:
@@ -56,8 +57,12 @@ class EntryMap:
 
     def dense(self, matrix: np.ndarray) -> np.ndarray:
         result = np.empty_like(matrix)
-        if matrix.size < _FEW_CELLS:
+        if len(matrix) == 1 or not matrix.size:
             self._kernel(matrix, *self._settings, out=result)
+            return result
+        if matrix.size <= _FEW_CELLS and matrix.flags.c_contiguous:
+            settings = [setting[: matrix.size] for setting in self._repeated]
+            self._kernel(matrix.ravel(), *settings, out=result.ravel())
             return result
         for values, out in zip(
             folded(matrix), folded(result) if matrix.flags.c_contiguous else [result]
@@ -66,6 +71,11 @@ class EntryMap:
                 values, out, [np.tile(s, values.shape[1] // self.width) for s in self._settings]
             )
         return result
+
+    @cached_property
+    def _repeated(self) -> list[np.ndarray]:
+        """The settings for each value of a small matrix."""
+        return [np.tile(setting, _FEW_CELLS // self.width) for setting in self._settings]
 
     def _fill(self, matrix: np.ndarray, result: np.ndarray, settings: Sequence[np.ndarray]) -> None:
         def fill(rows: slice, slots: slice) -> None:

@@ -44,7 +44,7 @@ def read_table(X: Any, one_dimensional: bool = False) -> Table:
     if isinstance(X, pa.Table | pa.RecordBatch):
         return _from_arrow(X)
     if is_polars(X):
-        return Table(Source(X, lambda i: _from_polars(X.to_series(i))), X.height, X.columns)
+        return _from_polars_frame(X)
     if sparse.issparse(X) and X.ndim == 2:
         return _from_sparse(X)
     if is_polars(X, "LazyFrame") or type(X).__module__.startswith("pyspark"):
@@ -91,10 +91,12 @@ def _from_pandas(frame: pd.DataFrame) -> Table:
         column.auto_named = names[position] in frame.attrs.get(AUTO_NAMED_KEY, ())
         return column
 
-    def as_matrix() -> Vector | None:
-        if any(not isinstance(d, np.dtype) or d != np.float64 for d in set(frame.dtypes)):
+    def as_matrix(widen: bool) -> Vector | None:
+        dtypes = set(frame.dtypes)
+        plain = all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
+        if not plain or not (widen or len(dtypes) == 1):
             return None
-        return Vector("", native(frame.to_numpy()), Slots(len(names), name=later(list, names)))
+        return _named_matrix(frame.to_numpy(None if len(dtypes) == 1 else np.float64), names)
 
     return Table(Source(frame, convert, names == labels, as_matrix), len(frame), names)
 
@@ -106,6 +108,23 @@ def _from_arrow(table: Any) -> Table:
         return from_arrow(field.name, table.column(position), description)
 
     return Table(Source(table, convert), table.num_rows, table.schema.names)
+
+
+def _from_polars_frame(frame: Any) -> Table:
+    def as_matrix(widen: bool) -> Vector | None:
+        dtypes = set(frame.dtypes)
+        plain = dtypes and all(dtype.is_float() or dtype.is_integer() for dtype in dtypes)
+        if not plain or not (widen or len(dtypes) == 1) or any(frame.null_count().row(0)):
+            return None
+        same = frame if len(dtypes) == 1 else frame.cast(float)
+        return _named_matrix(same.to_numpy(), frame.columns)
+
+    source = Source(frame, lambda i: _from_polars(frame.to_series(i)), as_matrix=as_matrix)
+    return Table(source, frame.height, frame.columns)
+
+
+def _named_matrix(values: np.ndarray, names: list[str]) -> Vector:
+    return Vector("", native(values), Slots(len(names), name=later(list, names), declared=False))
 
 
 def _from_polars(series: Any) -> Column:

@@ -39,6 +39,8 @@ def from_arrow(
 
 
 def _canonical(array: Any) -> Any:
+    if type(array) is pa.LargeStringArray:
+        return array
     kind = array.type
     if pa.types.is_string(kind) or pa.types.is_string_view(kind):
         array = array.cast(_TEXT)  # before combining: 32-bit offsets could overflow
@@ -112,7 +114,7 @@ def _shared_texts(values: Sequence[Any] | np.ndarray) -> pa.Array | None:
     """Text whose rows share a few objects, as after ``read_csv``: each is read only once."""
     if not isinstance(values, np.ndarray) or len(values) < 4 * _SAMPLE_ROWS:
         return None
-    if len(set(map(id, values[:_SAMPLE_ROWS]))) > _SAMPLE_ROWS // 2:
+    if len(set(map(id, values[:_SAMPLE_ROWS]))) > _SAMPLE_ROWS * 3 // 4:
         return None
     codes, addresses = pd.factorize(np.frombuffer(values.tobytes(), np.intp))
     examples = np.empty(len(addresses), np.intp)
@@ -158,7 +160,7 @@ def from_pandas(name: str, series: pd.Series | pd.Index) -> Column:
         categories = from_pandas(name, array.categories).as_scalar()
         if isinstance(categories.data, np.ndarray) and categories.data.dtype.kind == "f":
             return from_numpy(name, np.asarray(array))
-        codes = pa.array(array.codes, mask=array.codes < 0)
+        codes = pa.array(array.codes, mask=unless_empty(array.codes < 0))
         if isinstance(categories.data, pa.LargeStringArray):  # known to be distinct
             return Scalar(name, pa.DictionaryArray.from_arrays(codes, categories.data), loose=True)
         return from_arrow(name, categories.arrow().take(codes), loose=True)

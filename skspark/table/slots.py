@@ -10,7 +10,7 @@ from skspark.table.attributes import BLANK, NUMERIC, Attribute, Fingerprinted
 from skspark.table.limits import MAX_SLOTS, require_within
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Recipe(Fingerprinted):
     """A call put off until its result is needed.
 
@@ -26,7 +26,7 @@ def later(function: Callable[..., Sequence[Any]], *arguments: Any) -> Recipe:
     return Recipe(function, arguments)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Slots(Fingerprinted):
     """The slots of a vector column.
 

@@ -21,7 +21,8 @@ class Source:
     named : bool
         Whether the user named the columns.
     as_matrix : callable or None
-        Makes one vector of all the columns, or None where they are not all doubles.
+        Makes one vector of all the columns, if they are plain numbers: of one type, or of any
+        that it is told it may widen.
     keys : sequence
         The keys behind the names of a list of dicts.
     """
@@ -29,7 +30,7 @@ class Source:
     container: Any
     convert: Callable[[int], Column] | None = None
     named: bool = True
-    as_matrix: Callable[[], Vector | None] | None = None
+    as_matrix: Callable[[bool], Vector | None] | None = None
     keys: Sequence[Any] = ()
     columns: dict[int, Column] = field(default_factory=dict)
 

@@ -61,12 +61,14 @@ def _stack_codes(blocks: list[Matrix], n_rows: int, width: int) -> Matrix:
 
     def fill(rows: slice) -> int:
         grid, slots = values[rows], indices[rows]
+        grid.fill(1)
         cell = offset = 0
         for block in blocks:
             span = block.shape[1]
             if isinstance(block, OneHot):
                 codes = block.codes[rows]
-                grid[:, cell] = codes < span
+                if np.count_nonzero(present := codes < span) < len(codes):
+                    grid[:, cell] = present
                 np.add(codes, offset, out=slots[:, cell], dtype=dtype)
                 cell += 1
             else:
@@ -77,7 +79,8 @@ def _stack_codes(blocks: list[Matrix], n_rows: int, width: int) -> Matrix:
         return int(np.count_nonzero(grid == 0))
 
     zeros = sum(over_rows(fill, n_rows, min(cells, 32)))
-    pointers: np.ndarray = np.arange(n_rows + 1, dtype=dtype) * cells
+    pointers: np.ndarray = np.arange(n_rows + 1, dtype=dtype)
+    pointers *= cells
     matrix = csr(values.ravel(), indices.ravel(), pointers, width)
     if zeros:
         matrix.eliminate_zeros()

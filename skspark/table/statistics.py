@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from skspark.jvm.moments import running_moments
-from skspark.table.blocks import BLOCK_CELLS, folded, over_rows, spread
+from skspark.jvm.moments import WIDE, running_moments
+from skspark.table.blocks import BLOCK_CELLS, folded, over_rows, spread, take_slots
 from skspark.table.limits import MAX_CELLS, require_within
 from skspark.table.sparse import Matrix
 
 _LARGEST = np.finfo(np.float64).max
 _SAMPLE_ROWS = 64
+_FEW_ROWS = 20_000
 _SLOTS_AT_ONCE = 8  # one cache line
 # Spark's rounding shows at 1e-12 once |mean| / deviation * sqrt(rows) nears 12,000.
 _ILL_CONDITIONED = 5_000
@@ -60,13 +61,20 @@ def moments(matrix: Matrix, near: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
     settled &= ~(abs(variance - near) < 1e-9 * near)
     if not isinstance(matrix, np.ndarray):
         settled &= mean * mean <= _CANCELLING * variance
-    if not settled.all():
-        (slots,) = np.nonzero(~settled)
-        exact = map_slots(
-            lambda values: running_moments(values[values != 0], n_rows), matrix, slots
-        )
-        mean[slots], variance[slots] = np.transpose(exact)
+    (slots,) = np.nonzero(~settled)
+    if len(slots):
+        mean[slots], variance[slots] = _running_moments(matrix, slots)
     return mean, variance
+
+
+def _running_moments(matrix: Matrix, slots: np.ndarray) -> np.ndarray:
+    n_rows = matrix.shape[0]
+    # Spark passes over zeros, so slots without any can advance together, which saves calls.
+    if isinstance(matrix, np.ndarray) and (n_rows < _FEW_ROWS or len(slots) >= WIDE):
+        values = matrix if len(slots) == matrix.shape[1] else take_slots(matrix, slots)
+        if values.all():
+            return np.array(running_moments(values.T, n_rows))
+    return np.hstack(map_slots(lambda v: running_moments(v[v != 0], n_rows), matrix, slots))
 
 
 def _dense_moments(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

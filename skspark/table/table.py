@@ -134,10 +134,10 @@ class Table:
     def columns(self) -> list[Column]:
         return [self.column(position) for position in range(self.width)]
 
-    def as_matrix(self) -> Vector | None:
+    def as_matrix(self, widen: bool = True) -> Vector | None:
         """All the columns as one vector, if they need no converting one by one."""
         if self.matrix is None and self.untouched and self.source.as_matrix is not None:
-            return self.source.as_matrix()
+            return self.source.as_matrix(widen)
         return self.matrix
 
     def as_vector(self) -> Vector:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from scipy import sparse
 
-from skspark.table.blocks import over_rows, take_slots
+from skspark.table.blocks import over_rows, over_tiles, take_slots
 from skspark.table.column import Column
 from skspark.table.linalg import DenseVector, SparseVector
 from skspark.table.slots import Slots
@@ -62,7 +62,11 @@ class Vector(Column):
         """The rows as doubles, in an array or a CSR matrix."""
         if isinstance(self.data, OneHot):
             return self.data.tocsr()
-        return self.data.astype(np.float64, copy=False)
+        if self.is_sparse or self.data.dtype == np.float64:
+            return self.data.astype(np.float64, copy=False)
+        widened = np.empty_like(self.data, np.float64)
+        over_tiles(lambda *tile: np.copyto(widened[tile], self.data[tile]), self.data)
+        return widened
 
     @property
     def entries(self) -> np.ndarray:

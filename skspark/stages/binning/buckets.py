@@ -5,9 +5,8 @@ from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from skspark.jvm.spelling import spell
+from skspark.jvm.spelling import spell_float
 from skspark.table import NOMINAL, Attribute, text_array
 from skspark.table.blocks import over_rows
 from skspark.table.entry_map import EntryMap
@@ -29,7 +28,7 @@ class Buckets:
             raise ValueError(
                 f"the splits are {splits!r:.200}. Give three or more, in strictly ascending order."
             )
-        edges = spell(pa.array(self.splits)).to_pylist()
+        edges = map(spell_float, self.splits.tolist())
         labels = text_array([f"{low}, {high}" for low, high in pairwise(edges)])
         self.attribute = Attribute(NOMINAL, values=labels, ordinal=True)
         # Java's order has -0.0 below 0.0, and so in the bucket below a split there.

@@ -1,8 +1,8 @@
 """Imputer."""
 
 import decimal
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from numbers import Real
 from typing import Any
 
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from skspark.jvm.quantiles import approximate_quantiles, rounded_error
 from skspark.stages.params import derived, one_of, param, real
 from skspark.stages.shapes import ColumnwiseStage, require_count, whole_matrix
-from skspark.table import Column, Scalar, either
+from skspark.table import Column, Scalar, Vector, either
 from skspark.table.blocks import BLOCK_CELLS, folded, spread
 from skspark.table.entry_map import EntryMap
 from skspark.table.statistics import map_slots
@@ -61,7 +61,7 @@ class Imputer(ColumnwiseStage):
 
     _fitted = ("surrogates_",)
     _overwrites = True
-    _takes_matrix = True
+    _takes_matrix = _keeps_types = True
 
     @property
     def surrogate_df_(self) -> pd.DataFrame:
@@ -70,7 +70,7 @@ class Imputer(ColumnwiseStage):
 
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
         if (whole := whole_matrix(inputs)) is not None:
-            at_once = self.strategy == "mean" and not whole.is_sparse
+            at_once = self.strategy == "mean" and not whole.is_sparse and whole.width >= 8
             found = (
                 self._means(whole.matrix) if at_once else map_slots(self._surrogate, whole.matrix)
             )
@@ -119,16 +119,12 @@ class Imputer(ColumnwiseStage):
         return totals / counts
 
     @derived
-    def _filling(self) -> EntryMap:
-        # The quick way cannot tell the two zeros apart.
-        quick = np.isnan(self.missing_value) and self.surrogates_.all()
-        return EntryMap(
-            _fill_nan if quick else partial(_fill, self.missing_value), self.surrogates_
-        )
+    def _fillings(self) -> Callable[[np.dtype], EntryMap]:
+        return cache(partial(_filling, self.surrogates_, self.missing_value))
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         if (whole := whole_matrix(inputs)) is not None:
-            return [self._filling.on_all(whole).replace(storage=None)]
+            return [self._fillings(_dtype(whole)).on_all(whole).replace(storage=None)]
         require_count(self.surrogates_, len(inputs), "surrogates_")
         return super()._transform(inputs)
 
@@ -152,8 +148,12 @@ class Imputer(ColumnwiseStage):
         if pa.types.is_null(kind) or (column.untyped and not pa.types.is_decimal(kind)):
             # None has no type, and Python writes 30.0 as 30: the training column decides.
             schema = getattr(self, "_schema", None)
-            known = schema is not None and schema[0].name
-            fill_type = schema[position].as_scalar().type if known else pa.float64()  # type: ignore[index]
+            if schema is None:
+                fill_type = pa.float64()
+            elif (whole := whole_matrix(schema)) is not None:
+                fill_type = pa.from_numpy_dtype(_dtype(whole))
+            else:
+                fill_type = schema[position].type
             if not (pa.types.is_integer(kind) and pa.types.is_integer(fill_type)):
                 kind = fill_type if pa.types.is_null(kind) else pa.float64()
         kind, fill_type = (
@@ -162,6 +162,19 @@ class Imputer(ColumnwiseStage):
         return column.data if kind == column.type else column.arrow().cast(
             kind, safe=False
         ), fill_type
+
+
+def _dtype(matrix: Vector) -> np.dtype:
+    return getattr(matrix.data, "dtype", np.dtype(np.float64))
+
+
+def _filling(surrogates: np.ndarray, missing_value: float, dtype: np.dtype) -> EntryMap:
+    """For a matrix whose columns are all of one type."""
+    if dtype.kind != "b":
+        surrogates = np.trunc(surrogates) if dtype.kind in "iu" else surrogates.astype(dtype)
+    quick = np.isnan(missing_value) and surrogates.all()  # it cannot tell the two zeros apart
+    kernel = _fill_nan if quick else partial(_fill, missing_value)
+    return EntryMap(kernel, surrogates.astype(np.float64))
 
 
 def _is_missing(values: np.ndarray, missing_value: float) -> np.ndarray:
