@@ -188,3 +188,26 @@ def test_a_matrix_equals_its_columns_one_by_one(stage, seed, n_rows, order):
     X[0] = 0.3
     whole = stage.fit_transform(np.asarray(X, order=order))
     assert whole.tobytes() == stage.fit_transform(pa.table(dict(zip("abc", X.T)))).tobytes()
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        sk.Binarizer(threshold=0.1),
+        sk.MaxAbsScaler(),
+        sk.MinMaxScaler(),
+        sk.Normalizer(),
+        sk.QuantileDiscretizer(num_buckets=7),
+        sk.RobustScaler(with_centering=True),
+        sk.StandardScaler(with_mean=True),
+        sk.VarianceThresholdSelector(),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("dtype", ["float32", "uint8", "bool"])
+@pytest.mark.parametrize("n_rows", [2, 700, 50_001])
+def test_narrow_numbers_are_widened_first(stage, dtype, n_rows):
+    X = np.random.default_rng(0).choice([0, 0.1, 1, 250], (n_rows, 3))
+    X[:2] = [[0], [200]]
+    X = X.astype(dtype)
+    assert stage.fit_transform(X).tobytes() == stage.fit_transform(X.astype(float)).tobytes()

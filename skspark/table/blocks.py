@@ -61,6 +61,10 @@ def over_rows(
     return spread(work, blocks, n_rows * width)
 
 
+def doubles(block: np.ndarray) -> np.ndarray:
+    return block.astype(np.float64, copy=False)
+
+
 def folded(matrix: np.ndarray) -> list[np.ndarray]:
     """The rows in one or two views, the first with several end to end: short rows are slow."""
     n_rows, width = matrix.shape
@@ -89,10 +93,10 @@ def over_tiles(work: Callable[[slice, slice], object], matrix: np.ndarray) -> No
 def take_slots(matrix: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """``matrix[:, positions]``, in the matrix's memory order."""
     if matrix.flags.f_contiguous:
-        result = np.empty((len(matrix), len(positions)), order="F")
+        result = np.empty((len(matrix), len(positions)), matrix.dtype, order="F")
         copy = lambda s: matrix.T.take(positions[s], 0, result.T[s], "clip")  # noqa: E731
         over_rows(copy, len(positions), len(matrix))
     else:
-        result = np.empty((len(matrix), len(positions)))
+        result = np.empty((len(matrix), len(positions)), matrix.dtype)
         over_rows(lambda rows: matrix[rows].take(positions, 1, result[rows], "clip"), *matrix.shape)
     return result

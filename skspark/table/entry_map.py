@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from skspark.table.blocks import folded, over_rows, over_tiles
-from skspark.table.sparse import Matrix, csr, drop_zeros, require_dense_size, with_values
+from skspark.table.blocks import doubles, folded, over_rows, over_tiles
+from skspark.table.sparse import Matrix, csr, drop_zeros, require_dense_size, to_dense, with_values
 from skspark.table.vector import COMPACT, Vector
 
 _FEW_CELLS = 8192
@@ -34,7 +34,7 @@ class EntryMap:
         if vector.is_sparse:
             data = self._sparse(vector.stored() if len(self._moved) else vector.matrix)
         else:
-            data = self.dense(vector.matrix)
+            data = self.dense(vector.data)
             if len(self._moved):
                 data[(vector.matrix == 0) & vector.sparse_rows[:, np.newaxis]] = 0
         storage = vector.storage if self._keeps_zeros else vector.pinned_storage()
@@ -47,22 +47,22 @@ class EntryMap:
             data = self._sparse(_with_zeros_in(vector.matrix, self._moved))
             drop_zeros(data)
         else:
-            data = self.dense(vector.matrix)
+            data = self.dense(vector.data)
         return Vector(vector.name, data, vector.slots.sized(), storage=COMPACT)
 
     def on_dense(self, vector: Vector) -> Vector:
         """Apply it to every entry, for a result that is dense whatever the input."""
         vector = vector.of_width(self.width)
-        return Vector(vector.name, self.dense(vector.dense()), vector.slots.sized())
+        return Vector(vector.name, self.dense(to_dense(vector.unwidened)), vector.slots.sized())
 
     def dense(self, matrix: np.ndarray) -> np.ndarray:
-        result = np.empty_like(matrix)
+        result = np.empty_like(matrix, np.float64)
         if len(matrix) == 1 or not matrix.size:
-            self._kernel(matrix, *self._settings, out=result)
+            self._kernel(doubles(matrix), *self._settings, out=result)
             return result
         if matrix.size <= _FEW_CELLS and matrix.flags.c_contiguous:
             settings = [setting[: matrix.size] for setting in self._repeated]
-            self._kernel(matrix.ravel(), *settings, out=result.ravel())
+            self._kernel(doubles(matrix).ravel(), *settings, out=result.ravel())
             return result
         for values, out in zip(
             folded(matrix), folded(result) if matrix.flags.c_contiguous else [result]
@@ -80,7 +80,7 @@ class EntryMap:
     def _fill(self, matrix: np.ndarray, result: np.ndarray, settings: Sequence[np.ndarray]) -> None:
         def fill(rows: slice, slots: slice) -> None:
             self._kernel(
-                matrix[rows, slots], *(s[slots] for s in settings), out=result[rows, slots]
+                doubles(matrix[rows, slots]), *(s[slots] for s in settings), out=result[rows, slots]
             )
 
         over_tiles(fill, matrix)

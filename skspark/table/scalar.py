@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from skspark.table.attributes import Attribute
+from skspark.table.blocks import doubles
 from skspark.table.column import Column, either, unless_empty
 from skspark.table.slots import Slots, later
 from skspark.table.vector import Vector
@@ -87,7 +88,7 @@ class Scalar(Column):
     def numbers(self) -> np.ndarray:
         """The values widened to doubles, with NaN for null."""
         if isinstance(self.data, np.ndarray):
-            return self.data.astype(np.float64, copy=False)
+            return doubles(self.data)
         return self._arrow_numbers
 
     @cached_property

@@ -1,4 +1,7 @@
-"""Statistics of each slot of a vector column. Zeros that a sparse matrix omits count."""
+"""Statistics of each slot of a vector column. Zeros that a sparse matrix omits count.
+
+An array may be of any numeric dtype, and is widened to doubles a block at a time.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skspark.jvm.moments import WIDE, running_moments
-from skspark.table.blocks import BLOCK_CELLS, folded, over_rows, spread, take_slots
+from skspark.table.blocks import BLOCK_CELLS, doubles, folded, over_rows, spread, take_slots
 from skspark.table.limits import MAX_CELLS, require_within
 from skspark.table.sparse import Matrix
 
@@ -29,7 +32,7 @@ def over_slots(work: Callable[[np.ndarray], Any], matrix: np.ndarray) -> np.ndar
     n_rows, width = matrix.shape
 
     def run(rows: slice) -> np.ndarray:
-        results = [np.array(work(block)) for block in folded(matrix[rows]) if len(block)]
+        results = [np.array(work(block)) for block in folded(doubles(matrix[rows])) if len(block)]
         return np.concatenate([r.reshape(len(r), -1, width) for r in results], axis=1)
 
     block_cells = max(2 * BLOCK_CELLS, (4096 if matrix.flags.f_contiguous else 256) * width)
@@ -38,7 +41,7 @@ def over_slots(work: Callable[[np.ndarray], Any], matrix: np.ndarray) -> np.ndar
 
 def centre_of(matrix: np.ndarray) -> np.ndarray | None:
     """A point amid the rows, from which squares stay small; None if the origin will do."""
-    sample = matrix[:: max(1, len(matrix) // _SAMPLE_ROWS)]
+    sample = doubles(matrix[:: max(1, len(matrix) // _SAMPLE_ROWS)])
     shifted = sample - sample[0]
     mean = shifted.sum(axis=0) / len(sample)
     variance = np.einsum("ij,ij->j", shifted, shifted) / len(sample) - mean * mean
@@ -71,7 +74,7 @@ def _running_moments(matrix: Matrix, slots: np.ndarray) -> np.ndarray:
     n_rows = matrix.shape[0]
     # Spark passes over zeros, so slots without any can advance together, which saves calls.
     if isinstance(matrix, np.ndarray) and (n_rows < _FEW_ROWS or len(slots) >= WIDE):
-        values = matrix if len(slots) == matrix.shape[1] else take_slots(matrix, slots)
+        values = doubles(matrix if len(slots) == matrix.shape[1] else take_slots(matrix, slots))
         if values.all():
             return np.array(running_moments(values.T, n_rows))
     return np.hstack(map_slots(lambda v: running_moments(v[v != 0], n_rows), matrix, slots))
@@ -152,7 +155,7 @@ def _values(matrix: Matrix, slots: np.ndarray) -> Iterator[np.ndarray]:
     if not isinstance(matrix, np.ndarray):
         return iter(matrix[:, slots].T.toarray())
     if matrix.flags.f_contiguous:
-        return (matrix[:, slot] for slot in slots)
+        return (doubles(matrix[:, slot]) for slot in slots)
     values = np.empty((len(slots), len(matrix)))
     for start in range(0, len(matrix), 4096):
         values[:, start : start + 4096] = matrix[start : start + 4096].T[slots]

@@ -69,6 +69,11 @@ class Vector(Column):
         return widened
 
     @property
+    def unwidened(self) -> Matrix:
+        """`matrix`, but an array keeps its dtype: for code that widens it a block at a time."""
+        return self.matrix if self.is_sparse else self.data
+
+    @property
     def entries(self) -> np.ndarray:
         """The array, or the values that CSR stores."""
         return self.matrix.data if self.is_sparse else self.matrix

@@ -43,7 +43,7 @@ class BucketingStage(ColumnwiseStage):
         if matrix.is_sparse or plan is None:
             return None
         bucketing, slots = plan
-        data = bucketing.dense(matrix.matrix)
+        data = bucketing.dense(matrix.data)
         if least(data) == OUTSIDE:
             return None
         return Vector("", data, slots.with_names(later(Slots.feature_names, matrix.slots)))

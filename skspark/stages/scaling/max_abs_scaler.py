@@ -33,7 +33,7 @@ class MaxAbsScaler(Scaler):
     _fitted = ("max_abs_",)
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
-        self.max_abs_ = np.abs(extremes(vector.matrix)).max(axis=0)
+        self.max_abs_ = np.abs(extremes(vector.unwidened)).max(axis=0)
 
     def _centre_and_divisor(self) -> tuple[None, np.ndarray]:
         return None, np.where(self.max_abs_ == 0, 1.0, self.max_abs_)

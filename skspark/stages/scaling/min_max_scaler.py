@@ -56,7 +56,7 @@ class MinMaxScaler(VectorStage):
             raise ValueError(f"min is {self.min} and max {self.max}. Make min the less.")
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
-        self.original_min_, self.original_max_ = extremes(vector.matrix)
+        self.original_min_, self.original_max_ = extremes(vector.unwidened)
 
     @derived
     def _scaling(self) -> EntryMap:

@@ -5,7 +5,7 @@ import numpy as np
 from skspark.stages.params import param, real
 from skspark.stages.shapes import VectorStage
 from skspark.table import Vector
-from skspark.table.blocks import over_rows
+from skspark.table.blocks import doubles, over_rows
 from skspark.table.sparse import Matrix, with_values
 
 
@@ -31,7 +31,7 @@ class Normalizer(VectorStage):
     p: float = param(2.0, real(1))
 
     def _transform_vector(self, vector: Vector) -> Vector:
-        data, finite = (self._sparse if vector.is_sparse else self._dense)(vector.matrix)
+        data, finite = (self._sparse if vector.is_sparse else self._dense)(vector.unwidened)
         storage = vector.storage
         if not finite:  # NaN reaches the zeros that Spark stores, and no others
             storage, stored = vector.pinned_storage(), self._sparse(vector.stored())[0]
@@ -39,10 +39,10 @@ class Normalizer(VectorStage):
         return Vector(vector.name, data, vector.slots.sized(vector.slots.declared), storage=storage)
 
     def _dense(self, matrix: np.ndarray) -> tuple[np.ndarray, bool]:
-        result = np.empty_like(matrix)
+        result = np.empty_like(matrix, np.float64)
 
         def fill(rows: slice) -> bool:
-            block = matrix[rows]
+            block = doubles(matrix[rows])
             if self.p == 2:
                 totals = np.einsum("ij,ij->i", block, block)
             else:

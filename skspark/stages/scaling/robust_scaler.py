@@ -59,7 +59,7 @@ class RobustScaler(Scaler):
             raise ValueError(f"lower is {self.lower} and upper {self.upper}. Make lower the less.")
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
-        found = map_slots(self._quantiles, vector.matrix)
+        found = map_slots(self._quantiles, vector.unwidened)
         low, median, high = np.reshape(found, (-1, 3)).T
         if np.isnan(median).any():
             feature = vector.feature_names()[np.isnan(median).argmax()]

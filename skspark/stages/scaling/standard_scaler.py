@@ -46,7 +46,7 @@ class StandardScaler(Scaler):
     _fitted = ("mean_", "std_")
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
-        self.mean_, variance = moments(vector.matrix)
+        self.mean_, variance = moments(vector.unwidened)
         self.std_ = np.sqrt(variance)
 
     def _centre_and_divisor(self) -> tuple[np.ndarray | None, np.ndarray]:

@@ -36,5 +36,5 @@ class VarianceThresholdSelector(Selector):
     variance_threshold: float = param(0.0, real(0))
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
-        _, variance = moments(vector.matrix, near=self.variance_threshold)
+        _, variance = moments(vector.unwidened, near=self.variance_threshold)
         self.selected_features_ = np.flatnonzero(variance > self.variance_threshold).tolist()
