@@ -16,8 +16,6 @@ model = skspark.load("spark_forest")
 flight = {"carrier": "EV", "origin": "EWR", "month": 7, "hour": 19, "distance": 719}
 print(f"The chance of arriving late: {model.predict_proba([flight])[0, 1]:.0%}")
 
-importances = pd.Series(
-    model[-1].feature_importances_, model.get_feature_names_out(column="features")
-)
+importances = pd.Series(model[-1].feature_importances_, model[:-1].get_feature_names_out())
 figure, axis = plt.subplots(figsize=(7, 3.8), layout="constrained")
 importances.nlargest(10)[::-1].plot.barh(ax=axis, xlabel="importance, as Spark computes it")

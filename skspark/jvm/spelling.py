@@ -32,8 +32,7 @@ def spell(values: pa.Array) -> pa.Array:
     elif pa.types.is_decimal(values.type):  # Arrow would give tiny decimals an exponent
         values = pa.array([None if v is None else f"{v:f}" for v in values.to_pylist()])
     elif pa.types.is_timestamp(values.type):
-        local = pc.local_timestamp(values) if values.type.tz else values
-        text = local.cast(pa.timestamp("us"), safe=False).cast(pa.string())
+        text = values.cast(pa.timestamp("us"), safe=False).cast(pa.string())  # in UTC
         values = pc.utf8_rtrim(pc.utf8_rtrim(text, "0"), ".")
     return values.cast(pa.large_string())
 

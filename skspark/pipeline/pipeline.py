@@ -101,6 +101,15 @@ class Pipeline(StockPipeline):
         y, params = take_target(y, rows, flow.n_rows), take_params(params, rows, flow.n_rows)
         return final.score(flow.input_for(final), y, **params)
 
+    def __getitem__(self, ind: Any) -> Any:
+        found = super().__getitem__(ind)
+        if isinstance(ind, slice) and (rest := self.steps[ind.indices(len(self))[1] :]):
+            following = rest[0][1]
+            if is_stage(following) and hasattr(following, "predict"):
+                # So that the usual pipeline[:-1].get_feature_names_out() lines up with coef_.
+                found._predictor_reads = following.features_col
+        return found
+
     def kept_rows(self, X: Any) -> np.ndarray:
         """Return the position in X of each row that no step skips."""
         steps = flattened(self.steps)
@@ -115,12 +124,14 @@ class Pipeline(StockPipeline):
         input_features : array-like of str, default=None
             The names of X's columns, where X had none.
         column : str, default=None
-            A vector column, such as ``"features"``, whose slots are to be named instead.
+            A vector column, such as ``"features"``, whose slots are to be named instead. In
+            ``pipeline[:-1]``, the ``features_col`` of the predictor that was cut off.
 
         Returns
         -------
         ndarray of str
         """
+        column = column or getattr(self, "_predictor_reads", None)
         steps = [step for _, step in flattened(self.steps) if step not in (None, "passthrough")]
         if column is None and not (steps and all(map(is_stage, steps))):
             return super().get_feature_names_out(input_features)

@@ -1,5 +1,6 @@
 """What every stage does around its rule: read columns, check, drop rows, name and return."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
@@ -60,6 +61,8 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
     """Whether an output may replace a column of the same name."""
     _prefixes_slots: ClassVar[bool] = False
     """Whether a vector that is returned alone has its features named after its input."""
+    _input_tags: ClassVar[dict[str, bool]] = {}
+    """scikit-learn's input tags, where they are not the usual ones."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # scikit-learn's wrapper for set_output fails on sparse results and dropped rows.
@@ -177,6 +180,7 @@ class Stage(TransformerMixin, Parameterised, auto_wrap_output_keys=None):  # typ
         tags.input_tags.string = self._takes_sequence
         tags.input_tags.allow_nan = not self._refuses_nan
         tags.no_validation = self._refuses_nan
+        tags.input_tags = dataclasses.replace(tags.input_tags, **self._input_tags)
         return tags
 
     # The same on tables, which pipelines pass from stage to stage

@@ -10,6 +10,6 @@ def import_extra(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         raise ImportError(
-            f"This needs {module}, which comes with skspark's {extra!r} extra: "
+            f"This needs {error.name or module}, which comes with skspark's {extra!r} extra: "
             f'pip install "skspark[{extra}]"'
         ) from error

@@ -68,7 +68,7 @@ def test_imputer_fills_a_dicts_none_as_it_fills_the_training_column():
         ([True, False, True], ["true", "false"]),
         ([dt.date(2020, 1, 2)], ["2020-01-02"]),
         (pd.to_datetime(["2020-01-02 03:04:00.50"]), ["2020-01-02 03:04:00.5"]),
-        (pd.to_datetime(["2020-01-02"]).tz_localize("Asia/Tokyo"), ["2020-01-02 00:00:00"]),
+        (pd.to_datetime(["2020-01-02"]).tz_localize("Asia/Tokyo"), ["2020-01-01 15:00:00"]),
     ],
 )
 def test_string_indexer_spells_what_spark_would_need_cast(values, labels):
@@ -192,3 +192,19 @@ def test_setting_a_parameter_takes_effect_at_once():
     bucketizer = sk.Bucketizer(splits=[0, 5, 9])
     assert bucketizer.transform([[3]]).item() == 0
     assert_array_equal(bucketizer.set_params(splits=[0, 1, 9]).transform([[3]]), [[1]])
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        sk.Interaction(input_cols=["i", "age"]),
+        sk.OneHotEncoder(input_col="i"),
+        sk.RFormula(formula="~ city * age"),
+    ],
+    ids=repr,
+)
+def test_sparse_output_can_be_switched_off(stage):
+    frame = sk.StringIndexer(input_col="city", output_col="i").fit_transform(FRAME)
+    dense = clone(stage).set_params(sparse_output=False).fit_transform(frame)
+    assert isinstance(dense, np.ndarray)
+    assert_array_equal(dense, stage.fit_transform(frame).toarray())

@@ -1,5 +1,7 @@
 """scikit-learn's own checks, for every stage that takes a 2-D array of numbers."""
 
+from unittest import SkipTest
+
 import numpy as np
 import polars as pl
 import polars.testing
@@ -138,3 +140,29 @@ def test_index_to_string(check):
     """The other checks subtract one result from another, and these results are text."""
     stage = sk.IndexToString(labels=[str(index) for index in range(200)])
     getattr(estimator_checks, check)("IndexToString", stage)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda width: sk.ElementwiseProduct(scaling_vec=[2.0] * width),
+        lambda width: sk.VectorSizeHint(size=width),
+    ],
+    ids=["ElementwiseProduct", "VectorSizeHint"],
+)
+def test_stages_of_a_given_width(make):
+    """Each check has data of its own width, so each must pass for a stage of some width."""
+
+    def passes(check, width):
+        try:
+            check(make(width))
+        except SkipTest:
+            pass
+        except (ValueError, AssertionError) as error:
+            if "entries" not in f"{error} {error.__cause__}":
+                raise
+            return False
+        return True
+
+    checks = [check for _, check in estimator_checks.estimator_checks_generator(make(1))]
+    assert [c for c in checks if not any(passes(c, width) for width in (1, 2, 3, 4, 5, 10))] == []

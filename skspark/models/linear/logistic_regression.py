@@ -1,11 +1,9 @@
 """LogisticRegression."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import logit
-from sklearn.exceptions import ConvergenceWarning
 
 from skspark._sklearn import HasMethods
 from skspark.models.base import require_shape
@@ -17,16 +15,12 @@ from skspark.models.linear.labels import (
     row_weights,
     sample_weights,
 )
-from skspark.models.linear.log_loss import Bounds, LogLoss
+from skspark.models.linear.logistic_training import ON_COEFFICIENTS, ON_INTERCEPTS, train
 from skspark.stages.base import guarded
 from skspark.stages.params import derived, param, real
 from skspark.table import NOMINAL, Attribute, Column, Scalar, Table, Vector, text_array
-from skspark.table.linalg import as_array
-from skspark.table.sparse import require_dense_size
 
 _ARRAY = ("array-like", HasMethods(["toArray"]))
-_ON_COEFFICIENTS = ("lower_bounds_on_coefficients", "upper_bounds_on_coefficients")
-_ON_INTERCEPTS = ("lower_bounds_on_intercepts", "upper_bounds_on_intercepts")
 
 
 class LogisticRegression(LinearModel, ProbabilisticClassifier):
@@ -106,6 +100,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     upper_bounds_on_intercepts: Any = param(None, *_ARRAY)
 
     _fitted = ("coefficient_matrix_", "intercept_vector_", "num_classes_", "is_multinomial_")
+    _input_tags = {"allow_nan": False}
 
     @property
     def coef_(self) -> np.ndarray:
@@ -162,11 +157,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
             return raw
         return raw[:, 1] - raw[:, 0] if self.is_multinomial_ else raw[:, 1]
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = False
-        return tags
-
     # Scoring
 
     def _raw(self, features: Vector) -> np.ndarray:
@@ -213,9 +203,9 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
             raise ValueError(
                 f"threshold={self.threshold} contradicts thresholds={self.thresholds}. Set one."
             )
-        if self._any_set(*_ON_COEFFICIENTS, *_ON_INTERCEPTS) and self.elastic_net_param:
+        if self._any_set(*ON_COEFFICIENTS, *ON_INTERCEPTS) and self.elastic_net_param:
             raise ValueError("bounds allow only the L2 penalty. Set elastic_net_param=0.")
-        if self._any_set(*_ON_INTERCEPTS) and not self.fit_intercept:
+        if self._any_set(*ON_INTERCEPTS) and not self.fit_intercept:
             raise ValueError("the intercepts are bounded but not fitted. Set fit_intercept=True.")
 
     def _any_set(self, *names: str) -> bool:
@@ -244,7 +234,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
             features = _finite(inputs[0].as_vector().complete())
             if not len(features):
                 raise ValueError(f"{features.title} has no rows to learn from. Pass at least one.")
-            self._train(features, *indexed_classes(label), self._weights(table, sample_weight))
+            train(self, features, *indexed_classes(label), self._weights(table, sample_weight))
             self._labels = labels
 
         self._learn(table, y, fit)
@@ -261,84 +251,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
         if sample_weight is not None:
             return row_weights(sample_weights(sample_weight, table.n_rows))
         return np.ones(table.n_rows)
-
-    def _train(
-        self, features: Vector, classes: np.ndarray, n_classes: int, weights: np.ndarray
-    ) -> None:
-        family = self.family.lower()
-        if family == "binomial" and n_classes > 2:
-            raise ValueError(f"there are {n_classes} classes. Use family='multinomial'.")
-        multinomial = family == "multinomial" or n_classes > 2
-        n_margins = n_classes if multinomial else 1
-        self._check_thresholds(n_classes)
-        require_dense_size(n_margins, max(features.data.shape))
-        bounds, matrix = self._bounds(n_margins, features.width), features.matrix
-        if not weights.all():
-            matrix, classes, weights = (item[weights > 0] for item in (matrix, classes, weights))
-        if self.fit_intercept and bounds is None and (classes == classes[0]).all():
-            solution, n_iter = np.zeros((n_margins, features.width + 1)), 0
-            sign = 1 if multinomial or n_classes == 2 else -1
-            solution[classes[0] if multinomial else 0, -1] = sign * np.inf
-        else:
-            solution, n_iter = self._solve(matrix, classes, weights, n_margins, bounds)
-        self.coefficient_matrix_ = solution[:, :-1].copy()
-        self.intercept_vector_ = solution[:, -1].copy()
-        self.num_classes_, self.is_multinomial_, self.n_iter_ = n_classes, multinomial, n_iter
-
-    def _solve(
-        self,
-        matrix: Any,
-        classes: np.ndarray,
-        weights: np.ndarray,
-        n_margins: int,
-        bounds: Bounds | None,
-    ) -> tuple[np.ndarray, int]:
-        solution, n_iter, converged = LogLoss(
-            matrix,
-            classes,
-            weights / weights.sum(),
-            n_margins,
-            l1=self.reg_param * self.elastic_net_param,
-            l2=self.reg_param * (1 - self.elastic_net_param),
-            standardization=self.standardization,
-            fit_intercept=self.fit_intercept,
-            bounds=bounds,
-        ).minimise(self.max_iter, self.tol)
-        if not converged:
-            warnings.warn(
-                f"LogisticRegression did not converge in {n_iter} iterations, so it differs from "
-                "Spark's fit. Raise max_iter or reg_param.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
-        if n_margins > 1 and bounds is None:  # a shift of all the margins changes no probability
-            free = slice(-1, None) if self.reg_param else slice(None)
-            solution[:, free] -= solution[:, free].mean(axis=0)
-        return solution, n_iter
-
-    def _bounds(self, n_margins: int, width: int) -> Bounds | None:
-        if not self._any_set(*_ON_COEFFICIENTS, *_ON_INTERCEPTS):
-            return None
-        lower, upper = (
-            np.column_stack(
-                [
-                    self._bound(matrix, (n_margins, width), far),
-                    self._bound(vector, (n_margins,), far),
-                ]
-            )
-            for matrix, vector, far in zip(_ON_COEFFICIENTS, _ON_INTERCEPTS, (-np.inf, np.inf))
-        )
-        if not (lower <= upper).all():
-            raise ValueError("a lower bound is NaN or above its upper bound. Put them in order.")
-        return lower, upper
-
-    def _bound(self, name: str, shape: tuple[int, ...], absent: float) -> np.ndarray:
-        if (value := getattr(self, name)) is None:
-            return np.full(shape, absent)
-        bound = np.asarray(as_array(value), np.float64)
-        if bound.shape != shape:
-            raise ValueError(f"{name} has the shape {bound.shape}. Give it the shape {shape}.")
-        return bound
 
 
 def _finite(features: Vector) -> Vector:

@@ -51,6 +51,7 @@ class OneHotEncoder(ColumnwiseStage):
     sparse_output: bool = param(True, "boolean")
 
     _fitted = ("category_sizes_",)
+    _input_tags = {"categorical": True, "positive_only": True, "allow_nan": False}
 
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
         self.category_sizes_ = [self._count(column.as_scalar()) for column in inputs]
@@ -133,12 +134,6 @@ class OneHotEncoder(ColumnwiseStage):
     @property
     def _refuses_nan(self) -> bool:
         return self.handle_invalid == "keep"  # in fit alone; otherwise infinity is refused too
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = tags.input_tags.positive_only = True
-        tags.input_tags.allow_nan = False
-        return tags
 
 
 def _names(attribute: Attribute | None, size: int, width: int) -> list[str]:

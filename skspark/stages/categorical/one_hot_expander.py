@@ -63,6 +63,7 @@ class OneHotExpander(Stage):
     sparse_output: bool = param(True, "boolean")
 
     _fitted = ("labels_array_", "skipped_columns_")
+    _input_tags = {"categorical": True}
 
     def _check_params(self) -> None:
         fields = {field for _, field, _, _ in string.Formatter().parse(self.name_format)} - {None}
@@ -136,8 +137,3 @@ class OneHotExpander(Stage):
     @property
     def _refuses_nan(self) -> bool:
         return self.handle_invalid == "error"
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags

@@ -58,6 +58,7 @@ class StringIndexer(ColumnwiseStage):
     string_order_type: str = param("frequencyDesc", one_of(*ORDERS))
 
     _fitted = ("labels_array_",)
+    _input_tags = {"categorical": True}
 
     @classmethod
     def from_labels(cls, labels: Sequence[str], **params: Any) -> Self:
@@ -181,8 +182,3 @@ class StringIndexer(ColumnwiseStage):
     @property
     def _refuses_nan(self) -> bool:
         return self.handle_invalid == "error"
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags

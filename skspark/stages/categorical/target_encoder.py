@@ -65,6 +65,7 @@ class TargetEncoder(ColumnwiseStage):
     smoothing: float = param(0.0, real(0))
 
     _fitted = ("stats_",)
+    _input_tags = {"categorical": True, "positive_only": True}
     _supervised = True
     _spark_output_suffix = "_indexed"
 
@@ -133,11 +134,6 @@ class TargetEncoder(ColumnwiseStage):
                 "Set handle_invalid='keep' to give it the overall mean.",
             )
         return Scalar(column.name, means, encoding.attribute)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = tags.input_tags.positive_only = True
-        return tags
 
 
 def _categories(column: Scalar) -> np.ndarray:

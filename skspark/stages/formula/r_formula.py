@@ -8,6 +8,7 @@ from skspark.stages.categorical.labels import ORDERS
 from skspark.stages.formula.parser import Formula, parse
 from skspark.stages.formula.tidying import ColumnPruner, VectorAttributeRewriter
 from skspark.stages.params import derived, one_of, param
+from skspark.stages.results import densified
 from skspark.stages.vector import Interaction, VectorAssembler, VectorSizeHint
 from skspark.table import Column, Scalar, Table, Vector, with_nulls
 from skspark.table.vector_rows import is_spark_vector
@@ -37,6 +38,8 @@ class RFormula(Stage):
         the level that R would.
     handle_invalid : {"error", "skip", "keep"}, default="error"
         For a null or unseen value: raise, drop the row, or give zeros (text) or NaN (numbers).
+    sparse_output : bool, default=True
+        Whether the features are a CSR matrix when a term has text or a sparse vector.
 
     Attributes
     ----------
@@ -64,6 +67,7 @@ class RFormula(Stage):
     force_index_label: bool = param(False, "boolean")
     string_indexer_order_type: str = param("frequencyDesc", one_of(*ORDERS))
     handle_invalid: str = param("error", one_of("error", "skip", "keep"))
+    sparse_output: bool = param(True, "boolean")
 
     _fitted = ("response_", "terms_", "has_intercept_", "stages_")
 
@@ -173,8 +177,11 @@ class RFormula(Stage):
             if has_response or stage._output_names != [self.label_col]:
                 stage._require_ready()
                 table = stage._apply(table)
+        features = table[self.features_col or _FEATURES].as_vector()
+        if not self.sparse_output:
+            table = table.append([features := densified(features)], overwrite=True)
         if self.features_col is None:
-            return table.with_matrix(table[_FEATURES].as_vector()).replace(bare=True)
+            return table.with_matrix(features).replace(bare=True)
         if self.label_col is None or not has_response:
             return table
         if self.label_col in table.names:

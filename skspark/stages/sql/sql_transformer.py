@@ -8,6 +8,7 @@ import numpy as np
 from skspark.stages.base import Stage, guarded
 from skspark.stages.params import derived, param
 from skspark.table import Column, Table
+from skspark.table.extras import import_extra
 
 
 class SQLTransformer(Stage):
@@ -82,11 +83,8 @@ class SQLTransformer(Stage):
 
     def _match_training_columns(self, table: Table) -> Table:
         """The statement names its inputs, so a frame needs only those."""
-        return (
-            table
-            if table.source.named and not table.bare
-            else super()._match_training_columns(table)
-        )
+        by_name = table.has_labels and not table.bare
+        return table if by_name else super()._match_training_columns(table)
 
     def _apply(self, table: Table) -> Table:
         return self._statement_on(table).result()
@@ -96,10 +94,4 @@ class SQLTransformer(Stage):
 
 
 def _statements() -> ModuleType:
-    try:
-        from skspark.stages.sql import statement
-    except ModuleNotFoundError as error:
-        raise ImportError(
-            f"SQLTransformer needs {error.name}: pip install 'skspark[sql]'"
-        ) from error
-    return statement
+    return import_extra("skspark.stages.sql.statement", "sql")

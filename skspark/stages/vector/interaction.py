@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from skspark.stages.params import param
 from skspark.stages.shapes import CombiningStage
 from skspark.table import (
     BINARY,
@@ -39,6 +40,8 @@ class Interaction(CombiningStage):
         The columns of numbers or vectors. By default, every column of X.
     output_col : str, default=None
         The vector column to append. By default the matrix is returned alone.
+    sparse_output : bool, default=True
+        Whether the result may be a CSR matrix.
 
     Examples
     --------
@@ -46,6 +49,8 @@ class Interaction(CombiningStage):
     >>> Interaction(input_cols=["a", "v"]).transform([{"a": 2, "v": [1.0, 5.0]}])
     array([[ 2., 10.]])
     """
+
+    sparse_output: bool = param(True, "boolean")
 
     def _check_params(self) -> None:
         names = self._input_names

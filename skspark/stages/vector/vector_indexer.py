@@ -1,6 +1,6 @@
 """VectorIndexer."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,7 @@ class VectorIndexer(VectorStage):
     handle_invalid: str = param("error", one_of("error", "skip", "keep"))
 
     _fitted = ("num_features_", "category_maps_")
+    _input_tags = {"categorical": True}
     _takes_empty_vectors = True
 
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
@@ -103,11 +104,6 @@ class VectorIndexer(VectorStage):
     @property
     def _refuses_nan(self) -> bool:
         return self.handle_invalid == "error"
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags
 
 
 def _rows_with(entries: np.ndarray, vector: Vector) -> np.ndarray:
