@@ -55,7 +55,8 @@ def _in_spark(kind: pa.DataType) -> pa.DataType:
 
 
 def _instant(moment: dt.datetime) -> dt.datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
+    # A plain datetime, because Spark 3 refuses pandas' subclass.
+    return dt.datetime.combine(moment.date(), moment.time(), moment.tzinfo or dt.UTC)
 
 
 class Entries(NamedTuple):

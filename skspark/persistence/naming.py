@@ -4,6 +4,8 @@ import copy
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skspark import stages
 from skspark.models.base import Predictor
 from skspark.persistence.casts import mended, selecting
@@ -12,9 +14,9 @@ from skspark.persistence.params import spark_defaults
 from skspark.persistence.saved import SavedStage
 from skspark.stages.base import Stage
 from skspark.stages.lsh.base import LSH
-from skspark.stages.shapes import ColumnwiseStage, VectorRule
+from skspark.stages.shapes import ColumnwiseStage, VectorRule, whole_matrix
 from skspark.stages.spark_names import new_uid, snake_case
-from skspark.table import Vector
+from skspark.table import Scalar, Vector
 
 MATRIX, FEATURES = "X", "features"
 """The vector columns that stand for a matrix given as X, and for one returned alone."""
@@ -160,6 +162,8 @@ class Namer:
     def _mend(self, stage: Stage | None, names: list[str]) -> list[str]:
         """The names, with a new column in the place of each that Spark's stage would refuse."""
         schema = getattr(stage, "_schema", [])
+        if isinstance(stage, ColumnwiseStage) and (whole := whole_matrix(schema)) is not None:
+            schema = [Scalar(name, np.empty(0, whole.dtype)) for name in names]
         columns = schema if len(schema) == len(names) else [None] * len(names)
         readable, expressions = list(names), {}
         for position, (name, column) in enumerate(zip(names, columns)):

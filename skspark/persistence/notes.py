@@ -124,7 +124,7 @@ def write_inputs(columns: list[Column]) -> pa.Table:
 def _input_row(column: Column) -> Json:
     row: Json
     if isinstance(column, Vector):
-        kind, slots = pa.null(), column.slots
+        kind, slots = pa.from_numpy_dtype(column.dtype), column.slots
         known = (slots.name or slots.described) and slots.size <= MAX_NAMED_SLOTS
         row = {"width": column.width, "declared": slots.declared, "described": slots.described}
         row["description"] = descriptions.to_json(slots) if known else None
@@ -146,7 +146,7 @@ def _input(row: Json) -> Column:
     width = row["width"] if text is None else declared_size(row["width"], "named slots")
     describe = later(_parsed, text, "attributes") if text and row["described"] else None
     slots = Slots(width, describe, text and later(_parsed, text, "names"), row["declared"])
-    nothing = np.empty(0)
+    nothing = np.empty(0, None if pa.types.is_null(field.type) else field.type.to_pandas_dtype())
     return Vector(field.name, csr(nothing, nothing, np.zeros(1), width), slots)
 
 

@@ -1,5 +1,6 @@
 """How scikit-learn's containers hold the stages, as JSON for the notes, and back."""
 
+import inspect
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
@@ -106,7 +107,10 @@ def rebuild(node: Any, stages: Sequence[Stage]) -> Any:
     if "class" in node:
         return restore_stage(own_class(node["class"])(), node)
     cls, names = _CONTAINERS.get(node["container"]) or _unknown(node["container"])
-    params = {name: node["params"][name] for name in names}
+    defaults = inspect.signature(cls).parameters  # one that is a tuple would come back as a list
+    params = {
+        n: node["params"][n] for n in names if node["params"][n] != to_json(defaults[n].default)
+    }
     if cls is FrozenEstimator:
         return cls(rebuild(node["estimator"], stages))
     if cls is ColumnTransformer:

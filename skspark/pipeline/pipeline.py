@@ -154,17 +154,15 @@ class Pipeline(StockPipeline):
         return Flow(X).through(self.steps[:-1], routed), final, params
 
 
-def make_pipeline(
-    *steps: Any, memory: Any = None, transform_input: Any = None, verbose: bool = False
-) -> Pipeline:
+def make_pipeline(*steps: Any, **params: Any) -> Pipeline:
     """Make a `Pipeline` whose steps are named after their classes.
 
     Parameters
     ----------
     *steps : estimators
         The steps, in order.
-    memory, transform_input, verbose
-        As in `Pipeline`.
+    **params
+        ``memory``, ``transform_input`` and ``verbose``, as in `Pipeline`.
 
     Returns
     -------
@@ -177,5 +175,4 @@ def make_pipeline(
     >>> encode.fit([{"city": "Oslo"}, {"city": "Rome"}]).get_feature_names_out()
     array(['city_Oslo', 'city_Rome'], dtype=object)
     """
-    named = pipeline.make_pipeline(*steps).steps
-    return Pipeline(named, memory=memory, transform_input=transform_input, verbose=verbose)
+    return Pipeline(pipeline.make_pipeline(*steps).steps, **params)

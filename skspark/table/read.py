@@ -94,7 +94,7 @@ def _from_pandas(frame: pd.DataFrame) -> Table:
     def as_matrix(widen: bool) -> Vector | None:
         dtypes = set(frame.dtypes)
         plain = all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
-        if not plain or not (widen or len(dtypes) == 1):
+        if not plain or not (len(dtypes) == 1 or (widen and np.dtype(bool) not in dtypes)):
             return None
         return _named_matrix(frame.to_numpy(None if len(dtypes) == 1 else np.float64), names)
 

@@ -54,6 +54,11 @@ class Vector(Column):
         return self.data.shape[1]
 
     @property
+    def dtype(self) -> np.dtype:
+        """That of the values as they came, before they are widened."""
+        return np.dtype(np.float64) if isinstance(self.data, OneHot) else self.data.dtype
+
+    @property
     def is_sparse(self) -> bool:
         return not isinstance(self.data, np.ndarray)
 

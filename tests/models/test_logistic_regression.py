@@ -52,7 +52,9 @@ def test_converges_with_the_default_limits(name, elastic_net_param):
 
 def test_without_standardization_it_is_scikit_learns_objective():
     ours = LogisticRegression(reg_param=0.1, standardization=False, tol=1e-10).fit(X, Y)
-    theirs = linear_model.LogisticRegression(C=1 / (0.1 * len(X)), tol=1e-10).fit(X, Y)
+    # Its penalty is 1 by default, against a loss that is summed with these weights.
+    weights = np.full(len(X), 1 / (0.1 * len(X)))
+    theirs = linear_model.LogisticRegression(tol=1e-10).fit(X, Y, sample_weight=weights)
     np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-6)
     np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-6)
 

@@ -115,7 +115,7 @@ def test_grid_search_scores_the_kept_rows(n_jobs):
         folds = [
             [np.flatnonzero(np.isin(rows, part)) for part in fold] for fold in KFold(2).split(X)
         ]
-        grid = {"logisticregression__C": [0.1, 10]}
+        grid = {"logisticregression__fit_intercept": [False, True]}
         search = GridSearchCV(model, grid, scoring=scoring, cv=folds, n_jobs=n_jobs)
         return search.fit(X.iloc[rows], Y.iloc[rows]).cv_results_["mean_test_score"]
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import polars.testing
 import pytest
+import sklearn
 from sklearn.base import clone
 from sklearn.utils import estimator_checks, get_tags
 
@@ -83,12 +84,21 @@ def dense(stage):
     return clone(stage).set_params(sparse_output=False) if sparse else stage
 
 
+def _breaks_old_check(stage):
+    tags = get_tags(stage).input_tags
+    return sklearn.__version__.startswith("1.6") and tags.categorical and not tags.allow_nan
+
+
 @estimator_checks.parametrize_with_checks(STAGES)
 def test_check_estimator(estimator, check):
     if isinstance(estimator, sk.MinHashLSH) and check.func.__name__ == "check_estimators_dtypes":
         # Its integers hold a row of zeros, which has no MinHash, and which Spark refuses.
         with pytest.raises(ValueError, match="an empty set"):
             check(estimator)
+    elif check.func.__name__ == "check_positive_only_tag_during_fit" and _breaks_old_check(
+        estimator
+    ):
+        pytest.skip("in scikit-learn 1.6 the check fails on its own integers, before it calls us")
     else:
         check(estimator)
 

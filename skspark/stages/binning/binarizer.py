@@ -39,7 +39,7 @@ class Binarizer(ColumnwiseStage):
     threshold: float = param(0.0, Real)
     thresholds: Sequence[float] | None = param(None, "array-like")
 
-    _takes_matrix = True
+    _takes_matrix = _keeps_types = True  # Spark's takes only doubles, so saving casts the rest
 
     def _thresholds(self, count: int) -> np.ndarray:
         return np.array(self._per_column("threshold", "thresholds", count), np.float64)

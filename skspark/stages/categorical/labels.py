@@ -92,7 +92,7 @@ class Labels:
         found = self.find_texts(self._spell_decimals(values) if rescale else spell(values))
         if column.loose and (pa.types.is_floating(values.type) or pa.types.is_integer(values.type)):
             found = self._find_loosely(values.to_numpy(), found)
-        return np.append(found, len(self)).astype(np.float64).take(codes)
+        return np.append(found.astype(np.float64), float(len(self))).take(codes)
 
     def _spell_decimals(self, values: pa.Array) -> pa.Array:
         """With the labels' number of places: Python's decimals have no common one."""

@@ -12,6 +12,8 @@ from skspark.table import BINARY, Attribute, Column, Scalar, Slots, Vector, late
 from skspark.table.limits import MAX_SLOTS
 from skspark.table.sparse import OneHot, entry_rows
 
+_INDEX = "Index the column with StringIndexer first."
+
 
 class OneHotEncoder(ColumnwiseStage):
     """Turn category indices into vectors with at most one 1.
@@ -54,7 +56,12 @@ class OneHotEncoder(ColumnwiseStage):
     _input_tags = {"categorical": True, "positive_only": True, "allow_nan": False}
 
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
-        self.category_sizes_ = [self._count(column.as_scalar()) for column in inputs]
+        scalars = [column.as_scalar() for column in inputs]
+        for column in (column for column in scalars if column.attribute is None):
+            column.refuse(
+                column.numbers() < 0, "and Negative values in data are no indices", _INDEX
+            )
+        self.category_sizes_ = list(map(self._count, scalars))
 
     def _count(self, column: Scalar) -> int:
         if column.attribute is not None and (declared := column.attribute.count) is not None:
@@ -65,10 +72,12 @@ class OneHotEncoder(ColumnwiseStage):
                 )
             return declared
         indices = column.numbers()
-        remedy = "Index the column with StringIndexer first."
-        column.refuse(indices < 0, "and Negative values in data are no indices", remedy)
-        column.refuse(~(indices < MAX_SLOTS), f"which is no index below {MAX_SLOTS:,}", remedy)
-        column.refuse(indices != np.trunc(indices), "which is not a whole number", remedy)
+        column.refuse(
+            ~((indices >= 0) & (indices < MAX_SLOTS)),
+            f"which is no index below {MAX_SLOTS:,}",
+            _INDEX,
+        )
+        column.refuse(indices != np.trunc(indices), "which is not a whole number", _INDEX)
         return int(indices.max(initial=0)) + 1
 
     def _width(self, size: int) -> int:

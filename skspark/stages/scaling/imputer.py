@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from skspark.jvm.quantiles import approximate_quantiles, rounded_error
 from skspark.stages.params import derived, one_of, param, real
 from skspark.stages.shapes import ColumnwiseStage, require_count, whole_matrix
-from skspark.table import Column, Scalar, Vector, either
+from skspark.table import Column, Scalar, either
 from skspark.table.blocks import BLOCK_CELLS, folded, spread
 from skspark.table.entry_map import EntryMap
 from skspark.table.statistics import map_slots
@@ -124,7 +124,7 @@ class Imputer(ColumnwiseStage):
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         if (whole := whole_matrix(inputs)) is not None:
-            return [self._fillings(_dtype(whole)).on_all(whole).replace(storage=None)]
+            return [self._fillings(whole.dtype).on_all(whole).replace(storage=None)]
         require_count(self.surrogates_, len(inputs), "surrogates_")
         return super()._transform(inputs)
 
@@ -151,7 +151,7 @@ class Imputer(ColumnwiseStage):
             if schema is None:
                 fill_type = pa.float64()
             elif (whole := whole_matrix(schema)) is not None:
-                fill_type = pa.from_numpy_dtype(_dtype(whole))
+                fill_type = pa.from_numpy_dtype(whole.dtype)
             else:
                 fill_type = schema[position].type
             if not (pa.types.is_integer(kind) and pa.types.is_integer(fill_type)):
@@ -162,10 +162,6 @@ class Imputer(ColumnwiseStage):
         return column.data if kind == column.type else column.arrow().cast(
             kind, safe=False
         ), fill_type
-
-
-def _dtype(matrix: Vector) -> np.dtype:
-    return getattr(matrix.data, "dtype", np.dtype(np.float64))
 
 
 def _filling(surrogates: np.ndarray, missing_value: float, dtype: np.dtype) -> EntryMap:

@@ -103,7 +103,7 @@ class Word2Vec(TextStage):
         tokens, width = read_tokens(inputs[0]), self.vectors_.shape[1]
         require_dense_size(tokens.n_rows, width)
         codes, distinct = tokens.encode()
-        found = np.append(self._words.find_texts(distinct), len(self._words))
+        found = np.append(self._words.find_texts(distinct), np.int32(len(self._words)))
         used, slots = np.unique(found, return_inverse=True)  # the last stands for unknown words
         means = tokens.tally(codes, slots, len(used) - 1) @ self.vectors_[used[:-1]].astype(float)
         lengths = np.diff(tokens.offsets)

@@ -132,7 +132,7 @@ class _Lookup(NamedTuple):
         counts = np.bincount(slots, minlength=width)
         all_have_zero = np.count_nonzero(values == 0) == len(maps)
         pairs = Lookup(codes * width + slots)
-        indices = np.append(indices, 0)  # for what is not found
+        indices = np.append(indices, 0.0)  # for what is not found
         return cls(slots, values, indices, counts, Lookup(distinct), pairs, all_have_zero)
 
     def find(self, values: np.ndarray, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
