@@ -3,6 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+# From deep in the chain of imports below, these two take 0.1 s longer to import.
+import pandas as _pandas  # noqa: F401
+import sklearn.pipeline as _pipeline  # noqa: F401
+
 from skspark import stages
 from skspark.pipeline import Pipeline, make_pipeline, scorer
 from skspark.stages import *

@@ -85,6 +85,11 @@ class Scalar(Column):
             return self.data.dictionary_decode()
         return pa.array(self.data) if isinstance(self.data, np.ndarray) else self.data
 
+    def unwidened(self) -> np.ndarray:
+        """`numbers`, but integers without nulls stay integers."""
+        whole = isinstance(self.data, np.ndarray) and self.data.dtype.kind == "i"
+        return self.data if whole else self.numbers()
+
     def numbers(self) -> np.ndarray:
         """The values widened to doubles, with NaN for null."""
         if isinstance(self.data, np.ndarray):

@@ -129,12 +129,14 @@ def extremes(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
     return low + 0.0, high + 0.0  # no -0.0
 
 
-def least(matrix: np.ndarray) -> float:
-    """The least of all the values and 0; NaN if there is one."""
+def least(matrix: np.ndarray, initial: float = 0) -> float:
+    """The least of all the values and ``initial``; NaN if there is one."""
     if matrix.size <= BLOCK_CELLS:
-        return matrix.min(initial=0)
+        return matrix.min(initial=initial)
     values = matrix.ravel("K")
-    return np.min(over_rows(lambda part: values[part].min(initial=0), len(values), 1, 1 << 20))
+    return np.min(
+        over_rows(lambda part: values[part].min(initial=initial), len(values), 1, 1 << 20)
+    )
 
 
 def map_slots(work: Callable[[np.ndarray], Any], matrix: Matrix, slots: Any = None) -> list[Any]:

@@ -78,7 +78,7 @@ class IndexToString(SingleColumnStage):
 
 def labels_at(column: Scalar, labels: pa.Array) -> Scalar:
     """The label for each index in ``column``."""
-    indices = column.data if isinstance(column.data, np.ndarray) else column.numbers()
+    indices = column.unwidened()
     if len(indices) and not (indices.min() > -1 and indices.max() < len(labels)):
         column.refuse(
             ~((indices > -1) & (indices < len(labels))),

@@ -58,9 +58,8 @@ class OneHotEncoder(ColumnwiseStage):
     def _fit(self, inputs: list[Column], label: Scalar | None) -> None:
         scalars = [column.as_scalar() for column in inputs]
         for column in (column for column in scalars if column.attribute is None):
-            column.refuse(
-                column.numbers() < 0, "and Negative values in data are no indices", _INDEX
-            )
+            negative = column.unwidened() < 0
+            column.refuse(negative, "and Negative values in data are no indices", _INDEX)
         self.category_sizes_ = list(map(self._count, scalars))
 
     def _count(self, column: Scalar) -> int:
@@ -71,14 +70,18 @@ class OneHotEncoder(ColumnwiseStage):
                     "Set drop_last=False, or leave the column out."
                 )
             return declared
-        indices = column.numbers()
-        column.refuse(
-            ~((indices >= 0) & (indices < MAX_SLOTS)),
-            f"which is no index below {MAX_SLOTS:,}",
-            _INDEX,
-        )
-        column.refuse(indices != np.trunc(indices), "which is not a whole number", _INDEX)
-        return int(indices.max(initial=0)) + 1
+        indices = column.unwidened()
+        top = float(indices.max(initial=0))
+        if not (top < MAX_SLOTS and indices.min(initial=0) >= 0):
+            wide = column.numbers()
+            column.refuse(
+                ~((wide >= 0) & (wide < MAX_SLOTS)),
+                f"which is no index below {MAX_SLOTS:,}",
+                _INDEX,
+            )
+        if indices.dtype.kind == "f":
+            column.refuse(indices != np.trunc(indices), "which is not a whole number", _INDEX)
+        return int(top) + 1
 
     def _width(self, size: int) -> int:
         return size + (self.handle_invalid == "keep") - bool(self.drop_last)
@@ -95,7 +98,7 @@ class OneHotEncoder(ColumnwiseStage):
                 f"{column.title} declares {declared} categories, but had {size} in fit. "
                 "Index it with the same fitted stage as the training data."
             )
-        indices, null, width = scalar.numbers(), scalar.null, self._width(size)
+        indices, null, width = scalar.unwidened(), scalar.null, self._width(size)
         valid = (indices >= 0) & (indices < size)
         if np.count_nonzero(valid) < len(valid):
             if self.handle_invalid == "error":
@@ -104,7 +107,7 @@ class OneHotEncoder(ColumnwiseStage):
                     f"which is not the index of one of the {size} categories",
                     "Set handle_invalid='keep' to give such values a category of their own.",
                 )
-            indices = np.where(valid, indices, min(size, width))
+            indices = np.where(valid, indices, np.int32(min(size, width)))
         codes = indices.astype(np.int32)  # none is above the width, which stands for all zeros
         arguments = scalar.attribute, size, width
         slots = Slots(width, later(_attributes, *arguments), later(_names, *arguments))

@@ -6,7 +6,7 @@ from skspark.stages.params import derived, integer, param
 from skspark.stages.shapes import VectorStage
 from skspark.table import Column, Scalar, Vector
 from skspark.table.entry_map import EntryMap
-from skspark.table.statistics import slot_totals
+from skspark.table.statistics import least, slot_totals
 
 # NumPy widens an index array before it uses it, so long ones are taken in pieces.
 
@@ -52,7 +52,7 @@ class IDF(VectorStage):
     def _fit_vector(self, vector: Vector, label: Scalar | None) -> None:
         counts = vector.matrix
         if vector.is_sparse:
-            positive = counts.data.min(initial=1) > 0
+            positive = least(counts.data, 1) > 0
             rows = slot_totals(counts, None if positive else counts.data > 0).astype(np.int64)
         else:
             rows = np.count_nonzero(counts > 0, axis=0)
