@@ -3,7 +3,13 @@ from hypothesis import HealthCheck, settings
 
 from tests.live_spark import start_spark
 
-collect_ignore = ["doc/_build", "doc/auto_examples", "doc/conf.py", "doc/generated"]
+collect_ignore = [
+    "doc/_build",
+    "doc/auto_examples",
+    "doc/conf.py",
+    "doc/performance_chart.py",
+    "doc/generated",
+]
 
 settings.register_profile(
     "seeded",
