@@ -6,7 +6,7 @@ import sys
 import pytest
 
 PRELUDE = """
-import resource
+import pathlib, resource, shutil, sys
 import numpy as np
 from scipy import sparse
 import skspark as sk
@@ -15,8 +15,18 @@ resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
 huge = sparse.eye(200_000, format="csr")
 wide = [{name: np.ones(1000) for name in "abc"}]
+
+
+def endless_pipeline():
+    folder = pathlib.Path(sys.argv[1]) / "model"
+    sk.save(sk.make_pipeline(sk.Binarizer(input_col="a", output_col="b")), folder)
+    (stage,) = (folder / "stages").iterdir()
+    shutil.rmtree(stage)
+    stage.symlink_to(folder)
+    return folder
 """
 JOBS = [
+    "sk.load(endless_pipeline())",
     "sk.OneHotEncoder().fit([[2e9]])",
     "sk.PolynomialExpansion(degree=50).transform(np.ones((1, 50)))",
     "sk.PolynomialExpansion(degree=10**9).transform([[1.0]])",
@@ -45,7 +55,7 @@ JOBS = [
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the caps need the resource module")
-def test_refusals():
+def test_refusals(tmp_path):
     script = f"""{PRELUDE}
 for job in {JOBS!r}:
     try:
@@ -56,5 +66,5 @@ for job in {JOBS!r}:
     except MemoryError:
         print("out of memory:", job)
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert done.stdout.splitlines() == ["refused"] * len(JOBS), done.stderr
