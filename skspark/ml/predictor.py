@@ -36,7 +36,7 @@ def _on_one_vector(method: str, doc: str) -> tuple[str, Callable[..., Any]]:
         if hasattr(value, "indices"):
             row = csr(value.values, value.indices, np.array([0, len(value.values)]), value.size)
         else:
-            row = np.asarray(as_array(value))[np.newaxis]
+            row = as_array(value)[np.newaxis]
         return spark_value(getattr(self.to_sklearn(), method)(row)[0])
 
     call.__doc__ = doc

@@ -73,6 +73,12 @@ def entry_rows(matrix: Matrix) -> np.ndarray:
     return np.repeat(rows, np.diff(matrix.indptr))
 
 
+def entries_of(matrix: Matrix, rows: slice) -> tuple[slice, np.ndarray]:
+    """Where the stored entries of a block of rows are, and how many each row has."""
+    pointers = matrix.indptr[rows.start : rows.stop + 1]
+    return slice(pointers[0], pointers[-1]), np.diff(pointers)
+
+
 def to_dense(matrix: Matrix, order: Any = "C") -> np.ndarray:
     """``matrix`` as an array, within the limit on densifying."""
     if isinstance(matrix, np.ndarray):
@@ -82,9 +88,8 @@ def to_dense(matrix: Matrix, order: Any = "C") -> np.ndarray:
     dense = np.zeros(matrix.shape, order=order)  # toarray adds, and so would lose the sign of -0.0
 
     def fill(rows: slice) -> None:
-        pointers = matrix.indptr[rows.start : rows.stop + 1]
-        entries = slice(pointers[0], pointers[-1])
-        owners = np.repeat(np.arange(rows.start, rows.stop), np.diff(pointers))
+        entries, counts = entries_of(matrix, rows)
+        owners = np.repeat(np.arange(rows.start, rows.stop), counts)
         dense[owners, matrix.indices[entries]] = matrix.data[entries]
 
     over_rows(fill, n_rows, min(width, 4))

@@ -14,7 +14,7 @@ class LinearRegression(ScoreOnly, SingleMargin, Regressor):
     Parameters
     ----------
     features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` reads without ``y``.
+        The vector column, by default all of X, and the column that `score` prefers to ``y``.
     prediction_col : str, default=None
         The column to append, by default ``prediction``. An empty name omits it.
     weight_col, reg_param, elastic_net_param, fit_intercept, standardization : object

@@ -17,7 +17,7 @@ class LinearSVC(ScoreOnly, SingleMargin, Classifier):
     Parameters
     ----------
     features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` reads without ``y``.
+        The vector column, by default all of X, and the column that `score` prefers to ``y``.
     raw_prediction_col, prediction_col : str, default=None
         The columns to append, by default under Spark's names. An empty name omits one.
     threshold : float, default=0.0

@@ -25,7 +25,7 @@ class RandomForestClassifier(RandomForest, ProbabilisticClassifier):
     Parameters
     ----------
     features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` reads without ``y``.
+        The vector column, by default all of X, and the column that `score` prefers to ``y``.
     raw_prediction_col, probability_col, prediction_col : str, default=None
         The columns to append, by default under Spark's names. An empty name omits one.
     thresholds : list of float, default=None
@@ -84,7 +84,7 @@ class RandomForestRegressor(RandomForest, Regressor):
     Parameters
     ----------
     features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` reads without ``y``.
+        The vector column, by default all of X, and the column that `score` prefers to ``y``.
     prediction_col : str, default=None
         The column to append, by default ``prediction``. An empty name omits it.
     leaf_col : str, default=None

@@ -7,7 +7,7 @@ import numpy as np
 from skspark.models.trees.tree import Tree
 from skspark.table.blocks import over_rows
 from skspark.table.limits import require_within
-from skspark.table.sparse import Matrix
+from skspark.table.sparse import Matrix, entries_of
 
 MAX_CATEGORY_CELLS = 500_000_000
 
@@ -160,12 +160,11 @@ class Walker:
         """The tested features of some rows, with -1 for a value that is none of the categories."""
         if isinstance(matrix, np.ndarray):
             return self._marked(matrix[rows].take(self._features, axis=1), slice(None))
-        pointers = matrix.indptr[rows.start : rows.stop + 1]
-        entries = slice(pointers[0], pointers[-1])
+        entries, counts = entries_of(matrix, rows)
         slots = self._slot_of.take(matrix.indices[entries], mode="clip")
         (tested,) = (slots >= 0).nonzero()
-        owners = np.repeat(np.arange(len(pointers) - 1), np.diff(pointers))[tested]
-        block = np.zeros((len(pointers) - 1, len(self._features)))
+        owners = np.repeat(np.arange(len(counts)), counts)[tested]
+        block = np.zeros((len(counts), len(self._features)))
         block[owners, slots[tested]] = self._marked(matrix.data[entries][tested], slots[tested])
         return block
 

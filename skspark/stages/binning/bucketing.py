@@ -28,7 +28,7 @@ class BucketingStage(ColumnwiseStage):
 
     def _transform(self, inputs: list[Column]) -> Sequence[Column]:
         if (matrix := whole_matrix(inputs)) is not None:
-            if (result := self._all_at_once(matrix)) is not None:
+            if not matrix.is_sparse and (result := self._all_at_once(matrix)) is not None:
                 return [result]
             inputs = list(unstack(matrix))
         scalars = [column.as_scalar() for column in inputs]
@@ -40,7 +40,7 @@ class BucketingStage(ColumnwiseStage):
     def _all_at_once(self, matrix: Vector) -> Vector | None:
         """The result, unless there is a value to refuse or skip, or there are many splits."""
         plan = _plan(tuple(self._buckets(matrix.width)), self.handle_invalid == "keep")
-        if matrix.is_sparse or plan is None:
+        if plan is None:
             return None
         bucketing, slots = plan
         data = bucketing.dense(matrix.data)

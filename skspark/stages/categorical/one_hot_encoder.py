@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from skspark.stages.base import guarded
 from skspark.stages.params import one_of, param
@@ -133,7 +134,7 @@ class OneHotEncoder(ColumnwiseStage):
 
     def _indices(self, column: Column, position: int) -> Scalar:
         vector = column.as_vector().complete()
-        entries = vector.replace(storage=np.ones(len(vector), bool)).stored()
+        entries = sparse.csr_matrix(vector.matrix)
         hot = entries.data != 0
         rows = entry_rows(entries)[hot]
         counts = np.bincount(rows, minlength=len(vector))

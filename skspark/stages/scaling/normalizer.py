@@ -6,7 +6,7 @@ from skspark.stages.params import param, real
 from skspark.stages.shapes import VectorStage
 from skspark.table import Vector
 from skspark.table.blocks import doubles, over_rows
-from skspark.table.sparse import Matrix, with_values
+from skspark.table.sparse import Matrix, entries_of, with_values
 
 
 class Normalizer(VectorStage):
@@ -56,11 +56,11 @@ class Normalizer(VectorStage):
         values = np.empty_like(matrix.data)
 
         def fill(rows: slice) -> bool:
-            pointers = matrix.indptr[rows.start : rows.stop + 1]
-            entries, counts = slice(pointers[0], pointers[-1]), np.diff(pointers)
-            starts = (pointers[:-1] - pointers[0])[counts > 0]
+            entries, counts = entries_of(matrix, rows)
+            counts = counts[counts > 0]
+            starts = counts.cumsum() - counts
             totals = self._combine.reduceat(self._terms(matrix.data[entries]), starts)
-            norms = self._norms(totals).repeat(counts[counts > 0])
+            norms = self._norms(totals).repeat(counts)
             np.divide(matrix.data[entries], norms, out=values[entries])
             return bool(np.isfinite(totals).all())
 

@@ -45,10 +45,11 @@ class VectorAssembler(CombiningStage):
 
     def _read_all(self, table: Table) -> list[Column]:
         matrix = table.as_matrix()
-        checks = matrix is not None and not matrix.is_sparse and self.handle_invalid != "keep"
-        if matrix is None or (
-            checks and np.isnan(least(matrix.data))
-        ):  # it would pass inside a vector
+        if matrix is None:
+            return table.columns()
+        # NaN would pass inside a vector, but is invalid in a column.
+        checks = not matrix.is_sparse and self.handle_invalid != "keep"
+        if checks and np.isnan(least(matrix.data)):
             return table.columns()
         return [matrix.replace(name="")]
 
