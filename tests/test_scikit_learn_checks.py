@@ -99,11 +99,6 @@ def has_statement(start):
     return lambda estimator: getattr(estimator, "statement", "").startswith(start)
 
 
-def only_scores(estimator):
-    name = type(estimator).__name__
-    return name in models.__all__ and name != "LogisticRegression"
-
-
 def breaks_old_check(estimator):
     tags = get_tags(estimator).input_tags
     return sklearn.__version__.startswith("1.6") and tags.categorical and not tags.allow_nan
@@ -111,7 +106,6 @@ def breaks_old_check(estimator):
 
 NOT_GENERATED = "not_generated"
 """Stands for all the checks with data, where scikit-learn generates none."""
-UNTRAINED = "it cannot be trained yet, and the check fits"
 FRAME_OUTPUT = (
     "global_output_transform_pandas set_output_transform_pandas set_output_transform_polars"
 )
@@ -164,29 +158,6 @@ CANNOT_APPLY = [
         "like scikit-learn's own Pipeline, it fits the steps that it was given",
         "dont_overwrite_parameters estimators_overwrite_params",
         "AssertionError: .*steps",
-    ),
-    Exemption(
-        only_scores,
-        UNTRAINED,
-        """classifier_data_not_an_array classifiers_classes classifiers_one_label
-        classifiers_regression_target classifiers_train complex_data dict_unchanged
-        dont_overwrite_parameters dtype_object estimator_sparse_array estimator_sparse_matrix
-        estimator_sparse_tag estimators_dtypes estimators_empty_data_messages
-        estimators_fit_returns_self estimators_overwrite_params estimators_pickle
-        f_contiguous_array_estimator fit2d_1feature fit2d_1sample fit2d_predict1d
-        fit_check_is_fitted fit_idempotent fit_score_takes_y methods_sample_order_invariance
-        methods_subset_invariance n_features_in n_features_in_after_fitting pipeline_consistency
-        positive_only_tag_during_fit readonly_memmap_input regressor_data_not_an_array
-        regressors_int regressors_no_decision_function regressors_train requires_y_none
-        supervised_y_2d supervised_y_no_nan transformer_data_not_an_array transformer_general
-        transformer_preserve_dtypes""",
-        "it cannot be trained",
-    ),
-    Exemption(
-        lambda estimator: only_scores(estimator) and hasattr(estimator, "max_iter"),
-        UNTRAINED,
-        "non_transformer_estimators_n_iter transformer_n_iter",
-        "it cannot be trained",
     ),
     Exemption(
         breaks_old_check,
@@ -290,7 +261,6 @@ def error_chain(error):
 
 WITHOUT_DATA = [e for e in ESTIMATORS if exemption_from(NOT_GENERATED, e)]
 WITH_DATA = [e for e in ESTIMATORS if e not in WITHOUT_DATA]
-TRAINABLE = [e for e in WITH_DATA if not only_scores(e)]
 
 
 def test_every_exported_estimator_is_in_the_list():
@@ -332,18 +302,18 @@ def test_checks_that_take_text_for_a_result(estimator, check):
     run(check, estimator)
 
 
-@each([e for e in ESTIMATORS if not only_scores(e)])
+@each(ESTIMATORS)
 def test_param_validation(estimator):
     run("check_param_validation", estimator)
 
 
-@each(TRAINABLE)
+@each(WITH_DATA)
 @pytest.mark.parametrize("check", NAMING)
 def test_names_and_containers(estimator, check):
     run(check, dense(estimator))
 
 
-@each([e for e in TRAINABLE if get_tags(e).no_validation])
+@each([e for e in WITH_DATA if get_tags(e).no_validation])
 @pytest.mark.parametrize("check", VALIDATION)
 def test_what_no_validation_switches_off(estimator, check):
     cls, tags = type(estimator), get_tags(estimator)
@@ -352,7 +322,7 @@ def test_what_no_validation_switches_off(estimator, check):
     run(check, patched(**clone(estimator).get_params()))
 
 
-@each(TRAINABLE)
+@each(WITH_DATA)
 def test_polars_output(estimator, monkeypatch):
     """Columns with attributes have an extension type over the doubles that the check expects."""
     compare = polars.testing.assert_frame_equal

@@ -8,6 +8,11 @@ _BLOCK = 1 << 14
 _MASK = (1 << 48) - 1
 
 
+def as_long(value: int) -> int:
+    """The integer as Java's ``long`` holds it, which wraps around."""
+    return (int(value) + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
 class JavaRandom:
     """Java's 48-bit linear congruential generator.
 
@@ -22,8 +27,10 @@ class JavaRandom:
         self._state = (int(seed) ^ _MULTIPLIER) & _MASK
         self._spare_gaussian = np.empty(0)
 
-    def next_int(self, bound: int) -> int:
-        """A uniform integer from 0 up to, but not including, `bound`."""
+    def next_int(self, bound: int | None = None) -> int:
+        """A uniform integer from 0 up to, but not including, `bound`; or any of 32 bits."""
+        if bound is None:
+            return (self._next_bits(32) ^ 1 << 31) - (1 << 31)
         if bound.bit_count() == 1:
             return bound * self._next_bits(31) >> 31
         unbiased = (1 << 31) // bound * bound
@@ -38,7 +45,7 @@ class JavaRandom:
         while missing > 0:
             # Drawing more pairs than are missing would advance the state further than Java does.
             attempts = min((missing + 1) // 2, _BLOCK)
-            points = 2 * self._next_doubles(2 * attempts).reshape(-1, 2) - 1
+            points = 2 * self.next_doubles(2 * attempts).reshape(-1, 2) - 1
             squares = (points * points).sum(axis=1, keepdims=True)
             inside = ((squares > 0) & (squares < 1)).ravel()
             points, squares = points[inside], squares[inside]
@@ -48,12 +55,22 @@ class JavaRandom:
         self._spare_gaussian = gaussians[count:].copy()
         return gaussians[:count]
 
-    def _next_doubles(self, count: int) -> np.ndarray:
+    def next_doubles(self, count: int) -> np.ndarray:
+        """What `count` calls of ``nextDouble`` give."""
+        states = self._next_states(2 * count)
+        return ((states[::2] >> 22 << 27) + (states[1::2] >> 21)) / (1 << 53)
+
+    def next_longs(self, count: int) -> np.ndarray:
+        """What `count` calls of ``nextLong`` give."""
+        halves = (self._next_states(2 * count) >> 16).astype(np.int32).astype(np.int64)
+        return (halves[::2] << 32) + halves[1::2]
+
+    def _next_states(self, count: int) -> np.ndarray:
         # Each state is a polynomial in the multiplier, and overflow does not reach the low bits.
-        powers = np.cumprod(np.full(2 * count, _MULTIPLIER, np.uint64))
+        powers = np.cumprod(np.full(count, _MULTIPLIER, np.uint64))
         states = (powers * self._state + (np.cumsum(powers) - powers + 1) * _INCREMENT) & _MASK
         self._state = int(states[-1])
-        return ((states[::2] >> 22 << 27) + (states[1::2] >> 21)) / (1 << 53)
+        return states
 
     def _next_bits(self, count: int) -> int:
         self._state = (self._state * _MULTIPLIER + _INCREMENT) & _MASK

@@ -49,6 +49,12 @@ def text_blocks(texts: pa.LargeStringArray) -> Iterator[pa.LargeStringArray]:
         yield texts.slice(start, stop - start)
 
 
+def hash_code(text: str) -> int:
+    """Java's ``hashCode()`` of a text without characters above U+FFFF."""
+    code = sum(ord(character) * 31**power for power, character in enumerate(reversed(text)))
+    return (code + (1 << 31)) % (1 << 32) - (1 << 31)
+
+
 def utf16_lengths(texts: pa.LargeStringArray) -> np.ndarray:
     """Java's ``length()`` of each text, in which a character above U+FFFF counts twice."""
     offsets, data = utf8_buffers(texts)

@@ -1,4 +1,4 @@
-"""The predictors that Spark pipelines end in. All but LogisticRegression only score."""
+"""The predictors that Spark pipelines end in."""
 
 from skspark.models.kmeans import KMeans
 from skspark.models.linear.linear_regression import LinearRegression

@@ -1,15 +1,18 @@
 """What all predictors share: their columns, and scikit-learn's methods around Spark's rule."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.metrics import r2_score
 
 from skspark._sklearn import RegressorMixin
-from skspark.base import Stage, TableStage, cached, is_unaltered, param, public_method
+from skspark.base import Runner, Stage, cached, is_unaltered, param, public_method
 from skspark.base.callers import refuse_comparing_with_y
-from skspark.exceptions import InputError, InputTypeError, as_refusal
+from skspark.base.rollback import undone_on_failure
+from skspark.exceptions import InputError, as_refusal
+from skspark.jvm.strings import hash_code
+from skspark.models.training import TrainingRows, finite_labels, require_finite, weights_of
 from skspark.table import Column, ScalarColumn, Table, VectorColumn
 
 # Spark appends a model's columns in this order. Each model declares some of these parameters.
@@ -28,6 +31,7 @@ class Predictor(Stage):
     weight_col: str | None = param(None, str)
 
     reads = "vector"
+    _input_tags = {"allow_nan": False}
 
     if TYPE_CHECKING:
 
@@ -35,6 +39,14 @@ class Predictor(Stage):
         def num_features_(self) -> int: ...
 
     # The rule
+
+    def _train(self, rows: TrainingRows) -> None:
+        """Set the `learned` attributes."""
+        raise NotImplementedError
+
+    def _read_labels(self, label: Any) -> tuple[np.ndarray, int]:
+        """The `labels` and `n_classes` of `TrainingRows`."""
+        return np.empty(0), 0
 
     def _predictions(self, features: VectorColumn) -> dict[str, Column]:
         """The output columns, by the parameter that names each. Unused ones are dropped later."""
@@ -44,6 +56,59 @@ class Predictor(Stage):
     def _predict(self, features: VectorColumn) -> np.ndarray:
         """One value for each row."""
         raise NotImplementedError
+
+    def _seed_or_default(self, seed: int | None) -> int:
+        """The seed, or else Scala's default: PySpark's changes with the process."""
+        own = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("skspark."))
+        name = f"org.apache.spark.ml.{self.spark_package}.{own.__name__}"
+        return hash_code(name) if seed is None else int(seed)
+
+    def _refuse_not_finite(self, features: VectorColumn) -> None:
+        """Spark scores NaN in a named column, but would not have assembled it from all of X."""
+        if self.features_col is None and hasattr(self, "n_features_in_"):
+            require_finite(features)
+
+    # Training
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from X.
+
+        Parameters
+        ----------
+        X : frame, array, sparse matrix or list of dicts
+            The training rows.
+        y : array-like of shape (n_rows,), default=None
+            The labels, for a model that needs them. By default, those in ``label_col``.
+        sample_weight : array-like of shape (n_rows,), default=None
+            The weight of each row, unless ``weight_col`` names them.
+
+        Returns
+        -------
+        self
+        """
+        with undone_on_failure(self):
+            Runner(X).run([self], "fit_table", y, sample_weight=sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """Learn from X, and apply the model to it. See `fit` and `transform`."""
+        weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
+        with undone_on_failure(self):  # a subclass's fit may take no weights
+            return self.fit(X, y, **weighting).transform(X)
+
+    def fit_table(self, table: Table, y: Any = None, sample_weight: Any = None) -> None:
+        def fit(inputs: list[Column], label: ScalarColumn | None) -> None:
+            features = require_finite(inputs[0].as_vector().require_complete())
+            if 0 in features.data.shape:
+                what = "features" if len(features) else "rows"
+                raise InputError(
+                    f"{features.title} has no {what} to learn from. Pass at least one."
+                )
+            labels, n_classes = self._read_labels(label)
+            weights = weights_of(table, self.weight_col, sample_weight)
+            self._train(TrainingRows(features, labels, n_classes, weights, table))
+
+        self._learn(table, y, fit)
 
     # scikit-learn's methods, and the output columns
 
@@ -113,29 +178,13 @@ class Regressor(RegressorMixin, SupervisedPredictor):
 
     spark_package = "regression"
 
+    def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
+        return finite_labels(label), 0
+
     @public_method
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the coefficient of determination against ``y``, or else the label column."""
         return self._score(r2_score, X, y, sample_weight)
-
-
-class ScoreOnly(TableStage):
-    """Marks a predictor that Spark trains and skspark only applies."""
-
-    @property
-    def _train_with(self) -> str:
-        """The scikit-learn estimator that does the same job."""
-        raise NotImplementedError
-
-    def fit_table(self, table: Table, y: Any = None) -> NoReturn:
-        raise InputTypeError(f"it cannot be trained here. {self._remedy}")
-
-    def _why_not_fitted(self) -> str:
-        return f"{type(self).__name__} holds no model. {self._remedy}"
-
-    @property
-    def _remedy(self) -> str:
-        return f"Train sklearn.{self._train_with}, or skspark.load a model that Spark trained."
 
 
 def require_shape(name: str, values: np.ndarray, *shape: int | None) -> None:

@@ -11,7 +11,17 @@ from skspark.base import cached, param, public_method
 from skspark.base.read_only import read_only
 from skspark.exceptions import InputError
 from skspark.models.base import SupervisedPredictor
-from skspark.table import NOMINAL, Attribute, Column, ScalarColumn, Slots, VectorColumn, text_array
+from skspark.models.training import distinct_classes, indexed_classes
+from skspark.table import (
+    NOMINAL,
+    Attribute,
+    Column,
+    ScalarColumn,
+    Slots,
+    Table,
+    VectorColumn,
+    text_array,
+)
 
 
 class Classifier(ClassifierMixin, SupervisedPredictor):
@@ -35,6 +45,14 @@ class Classifier(ClassifierMixin, SupervisedPredictor):
     def _choose(self, raw: np.ndarray) -> np.ndarray:
         """The position of each row's class."""
         return spark_argmax(raw)
+
+    def fit_table(self, table: Table, y: Any = None, sample_weight: Any = None) -> None:
+        indices, labels = (None, None) if y is None else distinct_classes(y)
+        super().fit_table(table, indices, sample_weight)
+        self.classes_ = labels
+
+    def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
+        return indexed_classes(label)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -118,6 +136,11 @@ class ProbabilisticClassifier(Classifier):
                 f"thresholds is {self.thresholds!r:.80}. Give each class a positive number; "
                 "one of them may be 0."
             )
+
+    def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
+        classes, n_classes = super()._read_labels(label)
+        self._check_thresholds(n_classes)
+        return classes, n_classes
 
     def check_fitted(self) -> None:
         super().check_fitted()

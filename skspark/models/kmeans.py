@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.utils import Tags
 
 from skspark.base import LONG, cached, integer, learned, one_of, param, real
-from skspark.models.base import Predictor, ScoreOnly, require_shape
+from skspark.models.base import Predictor, require_shape
 from skspark.numerics import Matrix, entry_rows, map_row_blocks, to_dense
 from skspark.table import VectorColumn
 
@@ -10,7 +10,7 @@ from skspark.table import VectorColumn
 _ROUNDING = 1e-12
 
 
-class KMeans(ScoreOnly, Predictor):
+class KMeans(Predictor):
     """Assign rows to the nearest of the cluster centres that Spark found.
 
     Parameters
@@ -57,7 +57,6 @@ class KMeans(ScoreOnly, Predictor):
     cluster_centers_: np.ndarray = learned()
 
     spark_package = "clustering"
-    _train_with = "cluster.KMeans"
 
     @property
     def num_features_(self) -> int:

@@ -2,13 +2,13 @@ import numpy as np
 from scipy.special import logsumexp
 
 from skspark.base import cached, learned, one_of, param, real
-from skspark.models.base import ScoreOnly, require_shape
+from skspark.models.base import require_shape
 from skspark.models.classifier import ProbabilisticClassifier, softmax
 from skspark.numerics import map_row_blocks, to_dense
 from skspark.table import VectorColumn
 
 
-class NaiveBayes(ScoreOnly, ProbabilisticClassifier):
+class NaiveBayes(ProbabilisticClassifier):
     """Apply a naive Bayes classifier that Spark trained.
 
     Parameters
@@ -57,10 +57,6 @@ class NaiveBayes(ScoreOnly, ProbabilisticClassifier):
     pi_: np.ndarray = learned()
     theta_: np.ndarray = learned()
     sigma_: np.ndarray = learned()
-
-    @property
-    def _train_with(self) -> str:
-        return f"naive_bayes.{str(self.model_type).title()}NB"
 
     @property
     def coef_(self) -> np.ndarray:

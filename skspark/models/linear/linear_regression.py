@@ -1,12 +1,12 @@
 import numpy as np
 
 from skspark.base import learned, one_of, param, real
-from skspark.models.base import Regressor, ScoreOnly
+from skspark.models.base import Regressor
 from skspark.models.linear.base import SingleMargin
 from skspark.table import VectorColumn
 
 
-class LinearRegression(ScoreOnly, SingleMargin, Regressor):
+class LinearRegression(SingleMargin, Regressor):
     """Apply a linear regression that Spark trained.
 
     Parameters
@@ -47,7 +47,6 @@ class LinearRegression(ScoreOnly, SingleMargin, Regressor):
     solver: str = param("auto", one_of("auto", "normal", "l-bfgs"))
 
     scale_: float = learned()
-    _train_with = "linear_model.LinearRegression or ElasticNet"
 
     @property
     def coef_(self) -> np.ndarray:

@@ -3,13 +3,12 @@ from typing import Any
 import numpy as np
 
 from skspark.base import param, real
-from skspark.models.base import ScoreOnly
 from skspark.models.classifier import Classifier, two_class_scores
 from skspark.models.linear.base import SingleMargin
 from skspark.table import VectorColumn
 
 
-class LinearSVC(ScoreOnly, SingleMargin, Classifier):
+class LinearSVC(SingleMargin, Classifier):
     """Apply a linear support vector classifier that Spark trained.
 
     Parameters
@@ -49,8 +48,6 @@ class LinearSVC(ScoreOnly, SingleMargin, Classifier):
     """
 
     threshold: float = param(0.0, real(-np.inf))
-
-    _train_with = "svm.LinearSVC"
 
     @property
     def coef_(self) -> np.ndarray:

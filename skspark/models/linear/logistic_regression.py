@@ -1,17 +1,16 @@
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
 
-from skspark.base import MATRIX, VECTOR, Runner, cached, learned, param, real
-from skspark.base.rollback import undone_on_failure
+from skspark.base import MATRIX, VECTOR, cached, learned, param, real
 from skspark.exceptions import InputError
 from skspark.models.base import require_shape
 from skspark.models.classifier import ProbabilisticClassifier, logistic, softmax, two_class_scores
 from skspark.models.linear.base import LinearModel, is_stored_sparse, skip_zero_coefficients
 from skspark.models.linear.logistic_training import COEFFICIENT_BOUNDS, INTERCEPT_BOUNDS, train
-from skspark.models.linear.targets import distinct_classes, indexed_classes, weights_of
-from skspark.table import Column, ScalarColumn, Table, VectorColumn
+from skspark.models.training import TrainingRows
+from skspark.table import VectorColumn
 
 
 class LogisticRegression(LinearModel, ProbabilisticClassifier):
@@ -96,8 +95,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     is_multinomial_: bool = learned()
     n_iter_: int = learned(required=False, in_spark=False)
 
-    _input_tags = {"allow_nan": False}
-
     @property
     def coef_(self) -> np.ndarray:
         return self.coefficient_matrix_
@@ -119,32 +116,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     def _class_indices(self) -> np.ndarray:
         return np.arange(self.num_classes_ if self.is_multinomial_ else 2, dtype=np.float64)
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Learn from X.
-
-        Parameters
-        ----------
-        X : frame, array, sparse matrix or list of dicts
-            The training rows.
-        y : array-like of shape (n_rows,), default=None
-            The labels. By default, those in ``label_col``.
-        sample_weight : array-like of shape (n_rows,), default=None
-            The weight of each row, unless ``weight_col`` names them.
-
-        Returns
-        -------
-        self
-        """
-        with undone_on_failure(self):
-            Runner(X).run([self], "fit_table", y, sample_weight=sample_weight)
-        return self
-
-    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
-        """Learn from X, and apply the model to it. See `fit` and `transform`."""
-        weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
-        with undone_on_failure(self):  # a subclass's fit may take no weights
-            return self.fit(X, y, **weighting).transform(X)
-
     def decision_function(self, X: Any) -> np.ndarray:
         """Return the log-odds of the second of two classes, or else the margin of each class."""
         raw = self.predict_raw(X)
@@ -157,9 +128,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     def _raw(self, features: VectorColumn) -> np.ndarray:
         margins = features.matrix @ self._transposed_coefficients
         if not np.isfinite(margins.sum()):
-            # Spark scores NaN in a named column; scikit-learn's callers expect a refusal.
-            if self.features_col is None:
-                _require_finite(features)
+            self._refuse_not_finite(features)
             if is_stored_sparse(self.coefficient_matrix_):
                 skip_zero_coefficients(margins, features, self.coefficient_matrix_)
         margins += self.intercept_vector_
@@ -210,32 +179,8 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
         require_shape("intercept_vector_", self.intercept_vector_, n_margins)
         super().check_fitted()
 
-    # Training
-
-    def fit_table(self, table: Table, y: Any = None, sample_weight: Any = None) -> None:
-        labels = None
-        if y is not None:
-            y, labels = distinct_classes(y)
-
-        def fit(inputs: list[Column], label: ScalarColumn) -> None:
-            features = _require_finite(inputs[0].as_vector().require_complete())
-            if not len(features):
-                raise InputError(f"{features.title} has no rows to learn from. Pass at least one.")
-            classes, n_classes = indexed_classes(label)
-            self._check_thresholds(n_classes)
-            weights = weights_of(table, self.weight_col, sample_weight)
-            solution, is_multinomial, n_iter = train(self, features, classes, n_classes, weights)
-            self.is_multinomial_, self.n_iter_ = is_multinomial, n_iter
-            self.coefficient_matrix_ = solution[:, :-1].copy()
-            self.intercept_vector_ = solution[:, -1].copy()
-            self.num_classes_, self.classes_ = n_classes, labels
-
-        self._learn(table, y, fit)
-
-
-def _require_finite(features: VectorColumn) -> VectorColumn:
-    values = features.entries
-    if not np.isfinite(values.sum()):
-        remedy = "Fill NaN and infinity first, as with Imputer, or drop such rows."
-        features.refuse_values(~np.isfinite(values), "which is not finite", remedy)
-    return features
+    def _train(self, rows: TrainingRows) -> None:
+        solution, self.is_multinomial_, self.n_iter_ = train(self, *rows[:4])
+        self.coefficient_matrix_ = solution[:, :-1].copy()
+        self.intercept_vector_ = solution[:, -1].copy()
+        self.num_classes_ = rows.n_classes

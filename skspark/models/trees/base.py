@@ -8,7 +8,7 @@ import numpy as np
 from skspark.base import LONG, cached, integer, learned, param, public_method, real
 from skspark.exceptions import InputError
 from skspark.jvm.spelling import spell_float
-from skspark.models.base import ScoreOnly, SupervisedPredictor, require_shape
+from skspark.models.base import SupervisedPredictor, require_shape
 from skspark.models.classifier import ProbabilisticClassifier
 from skspark.models.trees.tree import Tree
 from skspark.models.trees.walker import Walker
@@ -16,7 +16,7 @@ from skspark.numerics import MAX_SLOTS
 from skspark.table import NOMINAL, Attribute, Column, ScalarColumn, Slots, VectorColumn
 
 
-class TreeModel(ScoreOnly, SupervisedPredictor):
+class TreeModel(SupervisedPredictor):
     """A model whose answer is the sum of a value from one leaf of each of its trees."""
 
     leaf_col: str | None = param(None, str, spark_default="", names="output")

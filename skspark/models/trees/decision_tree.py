@@ -42,7 +42,6 @@ class DecisionTreeClassifier(TreeClassifier, SingleTree):
     """
 
     in_spark = InSpark(model="DecisionTreeClassificationModel")
-    _train_with = "tree.DecisionTreeClassifier"
 
     def _node_values(self) -> list[np.ndarray]:
         return [self.tree_.stats]
@@ -80,7 +79,6 @@ class DecisionTreeRegressor(SingleTree, Regressor):
     impurity: str = param("variance", str)
 
     in_spark = InSpark(model="DecisionTreeRegressionModel")
-    _train_with = "tree.DecisionTreeRegressor"
 
     def _predict(self, features: VectorColumn) -> np.ndarray:
         return self._sums(features)[:, 0]

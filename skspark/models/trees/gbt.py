@@ -66,7 +66,6 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
     loss_type: str = param("logistic", str)
 
     in_spark = InSpark(model="GBTClassificationModel")
-    _train_with = "ensemble.HistGradientBoostingClassifier"
 
     @property
     def num_classes_(self) -> int:
@@ -114,7 +113,6 @@ class GBTRegressor(BoostedTrees, Regressor):
     loss_type: str = param("squared", str)
 
     in_spark = InSpark(model="GBTRegressionModel")
-    _train_with = "ensemble.HistGradientBoostingRegressor"
 
     def _predict(self, features: VectorColumn) -> np.ndarray:
         return self._sums(features)[:, 0]

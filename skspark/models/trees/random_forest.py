@@ -51,7 +51,6 @@ class RandomForestClassifier(TreeClassifier, RandomForest):
     """
 
     in_spark = InSpark(model="RandomForestClassificationModel")
-    _train_with = "ensemble.RandomForestClassifier"
 
     def _node_values(self) -> list[np.ndarray]:
         return [normalise_rows(tree.stats) for tree in self.trees_]
@@ -90,7 +89,6 @@ class RandomForestRegressor(RandomForest, Regressor):
     impurity: str = param("variance", str)
 
     in_spark = InSpark(model="RandomForestRegressionModel")
-    _train_with = "ensemble.RandomForestRegressor"
 
     def _predict(self, features: VectorColumn) -> np.ndarray:
         return self._sums(features)[:, 0] / len(self.trees_)

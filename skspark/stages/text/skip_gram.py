@@ -17,6 +17,8 @@ _LAST_STEP = 1e-4
 
 def train(rows: Tokens, counts: dict[str, int], settings: dict[str, Any]) -> np.ndarray:
     """The vector of each word of `counts`. `settings` has Word2Vec's parameters."""
+    from tqdm import tqdm
+
     model = import_extra("gensim.models", "word2vec").Word2Vec(
         vector_size=settings["vector_size"],
         window=min(settings["window_size"], _MAX_SENTENCE),
@@ -33,7 +35,7 @@ def train(rows: Tokens, counts: dict[str, int], settings: dict[str, Any]) -> np.
     model.build_vocab_from_freq(counts)
     if settings["max_iter"] and len(counts) > 1:  # a single word has nothing to be told from
         n_words = len(rows.values)
-        with import_extra("tqdm", "word2vec").tqdm(
+        with tqdm(
             total=n_words * settings["max_iter"], unit="word", disable=not settings["verbose"]
         ) as progress:
             length = min(settings["max_sentence_length"], _MAX_SENTENCE)

@@ -1,6 +1,5 @@
-"""The predictors that only score: their refusals, and their place among scikit-learn's tools."""
+"""Scoring with a predictor: its refusals, and its place among scikit-learn's tools."""
 
-import importlib
 import pickle
 import re
 
@@ -9,19 +8,15 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
-from sklearn.base import clone, is_classifier, is_regressor
 
 import skspark
 from skspark import ml, models
 from skspark.exceptions import (
     InputError,
-    InputTypeError,
     NotFittedError,
 )
 from skspark.ml.linalg import Vectors
 from skspark.ml.wrapper import wrap_stage
-
-SCORE_ONLY = [name for name in models.__all__ if name != "LogisticRegression"]
 
 
 def with_state(model, **state):
@@ -45,30 +40,9 @@ def kmeans(centres=((1.0, 0.0), (0.0, 1.0)), **params):
     return with_state(models.KMeans(**params), cluster_centers_=list(centres))
 
 
-@pytest.mark.parametrize("name", SCORE_ONLY)
-def test_training_names_an_estimator_that_exists(name):
-    with pytest.raises(InputTypeError, match=f"^{name}: it cannot be trained") as error:
-        getattr(models, name)().fit([[0.0], [1.0]], [0, 1])
-    module, estimator = re.search(r"(sklearn\.\w+)\.(\w+)", str(error.value)).groups()
-    theirs = getattr(importlib.import_module(module), estimator)()
-    ours = clone(getattr(models, name)())
-    assert (is_classifier(ours), is_regressor(ours)) == (
-        is_classifier(theirs),
-        is_regressor(theirs),
-    )
-
-
-@pytest.mark.parametrize("name", SCORE_ONLY)
-def test_training_under_pysparks_spelling(name):
-    module = next(m for m in (ml.classification, ml.regression, ml.clustering) if hasattr(m, name))
-    frame = pd.DataFrame({"features": [[0.0], [1.0]], "label": [0, 1]})
-    with pytest.raises(InputTypeError, match=r"Train sklearn\."):
-        ml.Pipeline(stages=[getattr(module, name)()]).fit(frame)
-
-
-@pytest.mark.parametrize("name", SCORE_ONLY)
-def test_an_empty_instance_says_how_to_load_one(name):
-    with pytest.raises(NotFittedError, match=r"skspark\.load"):
+@pytest.mark.parametrize("name", models.__all__)
+def test_a_new_instance_is_not_fitted(name):
+    with pytest.raises(NotFittedError, match="Call fit"):
         getattr(models, name)().predict([[0.0]])
 
 

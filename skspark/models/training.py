@@ -1,4 +1,6 @@
-"""The classes and the weights of training rows."""
+"""The features, labels and weights that a predictor is trained on."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +11,39 @@ from skspark.containers import read_sequence
 from skspark.containers.matrices import to_array
 from skspark.exceptions import InputError, InputTypeError, as_refusal
 from skspark.numerics import require_within
-from skspark.table import ScalarColumn, Table
+from skspark.table import ScalarColumn, Table, VectorColumn
 
 MAX_CLASSES = 10_000
+
+
+class TrainingRows(NamedTuple):
+    """At least one row, checked. The arrays may be the caller's, and are never written to."""
+
+    features: VectorColumn
+    """Finite, and of one width."""
+    labels: np.ndarray
+    """Class indices, or finite doubles for a regressor. Empty where there are no labels."""
+    n_classes: int
+    """0 unless it is for a classifier."""
+    weights: np.ndarray
+    """Finite and not negative, and not all 0."""
+    table: Table
+    """All of X, for a predictor that reads a further column."""
+
+
+def require_finite(features: VectorColumn) -> VectorColumn:
+    values = features.entries
+    if not np.isfinite(values.sum()):
+        remedy = "Fill NaN and infinity first, as with Imputer, or drop such rows."
+        features.refuse_values(~np.isfinite(values), "which is not finite", remedy)
+    return features
+
+
+def finite_labels(label: ScalarColumn) -> np.ndarray:
+    """The labels of a regression."""
+    values = label.numbers()
+    label.refuse(~np.isfinite(values), "which is no label", "Fill or drop such rows first.")
+    return values
 
 
 def indexed_classes(label: ScalarColumn) -> tuple[np.ndarray, int]:
