@@ -1,0 +1,1 @@
+"""Spark's metrics, splits and folds."""
