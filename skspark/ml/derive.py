@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from skspark import models, stages
+from skspark import evaluation, models, stages
 from skspark.base import Stage, TableStage, camel_case, snake_case
 from skspark.base.read_only import own_copy
+from skspark.evaluation.base import Evaluator
+from skspark.ml.evaluator import WrappedEvaluator
 from skspark.ml.linalg import spark_value
 from skspark.ml.param import Param
 from skspark.ml.predictor import mixins_of
@@ -18,6 +20,7 @@ from skspark.ml.wrapper import Wrapped, WrappedEstimator, WrappedModel, WrappedT
 _NOT_PYSPARKS = {"binary_threshold", "decision_function", "get_support", "inverse_transform"}
 _NOT_PYSPARKS |= {"output_params", "predict_proba", "score"}
 _NOT_PYSPARKS |= {"classes_", "coef_", "n_iter_", "pvalues_", "scores_", "tree_"}
+_HOMES = {"feature": "skspark", "evaluation": "skspark.evaluation"}
 _SELF = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
@@ -44,13 +47,23 @@ def derive_package(package: str, module: str) -> dict[str, Any]:
     return derive((stage for stage in exported if stage.spark_package == package), module)
 
 
+def derive_evaluators(module: str) -> dict[str, Any]:
+    """A class for each of the exported evaluators."""
+    exported = {name: getattr(evaluation, name) for name in evaluation.__all__}
+    return {
+        name: type(name, (WrappedEvaluator,), _parameters(cls, module))
+        for name, cls in exported.items()
+        if cls in Evaluator.__subclasses__()
+    }
+
+
 def _besides(members: dict[str, Any], mixins: tuple[type, ...]) -> dict[str, Any]:
     """The members that none of the mixins defines in its own way."""
     taken = {name for mixin in mixins for name in vars(mixin) if not name.startswith("_")}
     return {name: member for name, member in members.items() if name not in taken}
 
 
-def _parameters(stage: type[TableStage], module: str) -> dict[str, Any]:
+def _parameters(stage: type[TableStage | Evaluator], module: str) -> dict[str, Any]:
     declared = {camel_case(n): p for n, p in stage.param_specs.items() if p.saved != "never"}
     kind, docs = inspect.Parameter.KEYWORD_ONLY, _parameter_docs(stage)
     keywords = [inspect.Parameter(n, kind, default=p.spark_default) for n, p in declared.items()]
@@ -66,7 +79,7 @@ def _parameters(stage: type[TableStage], module: str) -> dict[str, Any]:
     for function in (__init__, setParams):
         function.__signature__ = inspect.Signature([_SELF, *keywords])  # type: ignore[union-attr]
     summary = (stage.__doc__ or "").partition("\n")[0]
-    home = "skspark" if stage.spark_package == "feature" else "skspark.models"
+    home = _HOMES.get(stage.spark_package, "skspark.models")
     members = {
         "__module__": module,
         "__doc__": f"{summary}\n\nPySpark's spelling of :class:`{home}.{stage.__name__}`.",
@@ -79,7 +92,7 @@ def _parameters(stage: type[TableStage], module: str) -> dict[str, Any]:
     return members
 
 
-def _parameter_docs(stage: type[TableStage]) -> dict[str, str]:
+def _parameter_docs(stage: type) -> dict[str, str]:
     entries = re.findall(r"^(\w[\w, ]*) : .*\n((?:    .*\n?)+)", inspect.getdoc(stage) or "", re.M)
     return {name: " ".join(text.split()) for names, text in entries for name in names.split(", ")}
 

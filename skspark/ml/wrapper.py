@@ -43,7 +43,7 @@ class Wrapped(Params):
         super()._set(**values)
         given = self._defaults() | self._values
         settings = {snake_case(param.name): given.get(param.name) for param in self.params}
-        if "outputCol" not in self._values:
+        if self.hasParam("outputCols") and "outputCol" not in self._values:
             settings |= default_outputs(self._stage_class.in_spark, settings)
         self._stage = copy.copy(self._stage)  # a copy of this object shares the old one
         for name, value in settings.items():

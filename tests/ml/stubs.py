@@ -15,7 +15,7 @@ from skspark.ml.param import Param
 from skspark.ml.util import CLASSES
 from skspark.ml.wrapper import WrappedEstimator
 
-MODULES = [ml.feature, ml.classification, ml.regression, ml.clustering]
+MODULES = [ml.feature, ml.classification, ml.regression, ml.clustering, ml.evaluation]
 
 HEADER = """\
 # Written by `python -m tests.ml.stubs`. Do not edit.
@@ -30,7 +30,7 @@ import numpy.typing
 import pandas
 
 import skspark.base.stage
-from skspark.ml import predictor, wrapper
+from skspark.ml import evaluator, predictor, wrapper
 from skspark.ml.linalg import DenseMatrix, DenseVector, Vector
 from skspark.ml.param import Param
 """
@@ -139,6 +139,9 @@ def stub(module):
     lines = [HEADER]
     for name in module.__all__:
         cls = getattr(module, name)
+        if cls.__module__ != module.__name__:
+            lines.insert(1, f"from {cls.__module__} import {name} as {name}")
+            continue
         if cls.__name__ != name:
             lines.append(f"{name} = {cls.__name__}")
             continue
