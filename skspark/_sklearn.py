@@ -20,7 +20,13 @@ from sklearn.utils._param_validation import (
 from sklearn.utils._user_interface import _print_elapsed_time
 
 __all__ = ["HasMethods", "Interval", "InvalidParameterError", "StrOptions"]
-__all__ += ["BaseEstimator", "ClassifierMixin", "RegressorMixin", "TransformerMixin"]
+__all__ += [
+    "BaseEstimator",
+    "ClassifierMixin",
+    "ClusterMixin",
+    "RegressorMixin",
+    "TransformerMixin",
+]
 __all__ += ["fit_context", "openmp_threads", "safe_indexing", "validate_parameter_constraints"]
 
 # scikit-learn has no type information, and mypy checks nothing about a class with an unknown base:
@@ -43,10 +49,18 @@ if MYPY:
 
     class ClassifierMixin: ...
 
+    class ClusterMixin: ...
+
     class RegressorMixin: ...
 
 else:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+    from sklearn.base import (
+        BaseEstimator,
+        ClassifierMixin,
+        ClusterMixin,
+        RegressorMixin,
+        TransformerMixin,
+    )
 
 OUTPUT_CONFIG = "_sklearn_output_config"
 """The attribute in which ``clone`` looks for the choice of ``set_output``."""

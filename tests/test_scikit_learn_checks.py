@@ -160,6 +160,12 @@ CANNOT_APPLY = [
         "AssertionError: .*steps",
     ),
     Exemption(
+        is_a(models.KMeans),
+        "as in Spark, the first centres are drawn by the rows' positions, whatever their weights",
+        "sample_weight_equivalence_on_dense_data sample_weight_equivalence_on_sparse_data",
+        "not equivalent to fitting with removed or repeated",
+    ),
+    Exemption(
         breaks_old_check,
         "in scikit-learn 1.6 the check fails on its own integers, before it calls us",
         "positive_only_tag_during_fit",

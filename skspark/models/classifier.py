@@ -50,6 +50,7 @@ class Classifier(ClassifierMixin, SupervisedPredictor):
         indices, labels = (None, None) if y is None else distinct_classes(y)
         super().fit_table(table, indices, sample_weight)
         self.classes_ = labels
+        self._current_cache()  # scikit-learn demands that predict rebinds nothing, not even this
 
     def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
         return indexed_classes(label)

@@ -20,7 +20,7 @@ from skspark.ml.wrapper import wrap_stage
 
 
 def with_state(model, **state):
-    assert set(state) == set(model.learns)
+    assert set(state) == {name for name, kind in model.learns.items() if kind.required}
     for name, value in state.items():
         setattr(model, name, np.array(value) if isinstance(value, list) else value)
     return model

@@ -1,0 +1,1 @@
+"""How KMeans measures distances and finds its centres."""
