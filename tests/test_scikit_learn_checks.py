@@ -166,6 +166,13 @@ CANNOT_APPLY = [
         "not equivalent to fitting with removed or repeated",
     ),
     Exemption(
+        is_a(models.LinearSVC, models.LogisticRegression),
+        "Spark's weighted variance takes a weight of 2 for one row, not two, and it scales the "
+        "features; on the check's separable rows, that moves the point where the optimiser stops",
+        "sample_weight_equivalence_on_dense_data sample_weight_equivalence_on_sparse_data",
+        "not equivalent to fitting with removed or repeated",
+    ),
+    Exemption(
         breaks_old_check,
         "in scikit-learn 1.6 the check fails on its own integers, before it calls us",
         "positive_only_tag_during_fit",

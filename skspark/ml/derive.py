@@ -21,6 +21,7 @@ _NOT_PYSPARKS = {"binary_threshold", "decision_function", "get_support", "invers
 _NOT_PYSPARKS |= {"output_params", "predict_proba", "score"}
 _NOT_PYSPARKS |= {"classes_", "coef_", "n_iter_", "pvalues_", "scores_", "tree_"}
 _NOT_PYSPARKS |= {"fit_predict", "training_cost_"}
+_NOT_PYSPARKS |= {"objective_history_", "unscaled_variances_"}
 _HOMES = {"feature": "skspark", "evaluation": "skspark.evaluation"}
 _SELF = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
 

@@ -6,6 +6,7 @@ from scipy import sparse
 from skspark.base import integer, learned, param, real
 from skspark.models.base import SupervisedPredictor, require_shape
 from skspark.numerics import to_dense
+from skspark.numerics.optimisers import LBFGS, Descent
 from skspark.table import VectorColumn
 
 
@@ -20,6 +21,22 @@ class LinearModel(SupervisedPredictor):
     aggregation_depth: int = param(2, integer(2))
     max_block_size_in_mb: float = param(0.0, real(0))
 
+    objective_history_: np.ndarray = learned(required=False, in_spark=False)
+    n_iter_: int = learned(required=False, in_spark=False)
+
+    def _keep_history(self, history: np.ndarray) -> None:
+        self.objective_history_, self.n_iter_ = history, len(history) - 1
+
+
+def descend(model: LinearModel, optimiser: LBFGS, start: np.ndarray) -> Descent:
+    """Run an optimiser within the model's limits."""
+    return optimiser.minimise(start.ravel(), model.max_iter, model.tol, type(model).__name__)
+
+
+def without_descent(solution: np.ndarray) -> Descent:
+    """A solution that was found directly. Spark gives it a history of one 0."""
+    return Descent(solution, np.zeros(1))
+
 
 class SingleMargin(LinearModel):
     """A linear model with one vector of coefficients."""
@@ -33,9 +50,16 @@ class SingleMargin(LinearModel):
 
     def _margins(self, features: VectorColumn) -> np.ndarray:
         margins = features.matrix @ self.coefficients_
-        if np.isnan(margins.sum()) and is_stored_sparse(self.coefficients_):
-            skip_zero_coefficients(margins[:, np.newaxis], features, self.coefficients_[np.newaxis])
+        if not np.isfinite(margins.sum()):
+            self._refuse_not_finite(features)
+            if is_stored_sparse(self.coefficients_):
+                rows = self.coefficients_[np.newaxis]
+                skip_zero_coefficients(margins[:, np.newaxis], features, rows)
         return margins + self.intercept_
+
+    def _keep_solution(self, solution: np.ndarray) -> None:
+        """Take the coefficients and then the intercept."""
+        self.coefficients_, self.intercept_ = solution[:-1].copy(), float(solution[-1])
 
     def check_fitted(self) -> None:
         require_shape("coefficients_", self.coefficients_, None)

@@ -1,53 +1,85 @@
+from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from sklearn.utils import Tags
 
-from skspark.base import param, real
+from skspark._sklearn import Interval
+from skspark.base import param
+from skspark.base.params import ParamType
+from skspark.exceptions import InputError
 from skspark.models.classifier import Classifier, two_class_scores
-from skspark.models.linear.base import SingleMargin
+from skspark.models.linear.base import SingleMargin, descend
+from skspark.models.linear.losses import hinge_loss
+from skspark.models.linear.penalty import Penalty, penalised_sizes
+from skspark.models.linear.scaled_rows import Sample, ScaledRows
+from skspark.models.training import TrainingRows
+from skspark.numerics.optimisers import OWLQN
 from skspark.table import VectorColumn
+
+_ANY_NUMBER = ParamType("double", [Interval(Real, None, None, closed="both")])  # but not NaN
 
 
 class LinearSVC(SingleMargin, Classifier):
-    """Apply a linear support vector classifier that Spark trained.
+    """A linear support vector classifier of two classes, with Spark's objective and parameters.
+
+    It minimises the weighted mean hinge loss plus ``reg_param / 2 * b**2``. The optimiser takes
+    Spark's steps, so a fit that ``max_iter`` cuts short is Spark's too.
 
     Parameters
     ----------
-    features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` prefers to ``y``.
+    features_col : str, default=None
+        The vector column. By default, all of X.
+    label_col : str, default=None
+        The column of class indices 0 and 1, in place of ``y``, which may hold any two labels.
+    weight_col : str, default=None
+        The column of row weights, in place of ``sample_weight``.
     raw_prediction_col, prediction_col : str, default=None
-        The columns to append, by default under Spark's names. An empty name omits one.
+        The columns that `transform` appends, by default under Spark's names. An empty name omits
+        one. If neither they nor the features are named, they are returned alone.
+    reg_param : float, default=0.0
+        The strength of the penalty.
+    standardization : bool, default=True
+        Whether ``b`` is a coefficient times its feature's standard deviation, or the coefficient.
+    fit_intercept : bool, default=True
+        Whether to fit an intercept, which is never penalised.
     threshold : float, default=0.0
-        The margin above which a row is of class 1.
-    weight_col, reg_param, fit_intercept, standardization : object
-        What Spark minimised. Kept for saving; they change no prediction.
-    max_iter, tol, aggregation_depth, max_block_size_in_mb : object
-        How Spark minimised it. Kept only for saving.
+        The margin above which a row is of the second class.
+    max_iter : int, default=100
+        The most iterations to make.
+    tol : float, default=1e-6
+        Stop when the gradient is this small beside the objective, or when 20 iterations have
+        gained only this share of the objective's first value.
+    aggregation_depth, max_block_size_in_mb : int and float
+        How Spark spreads the work. Kept for saving; they have no effect here.
 
     Attributes
     ----------
     coefficients_ : ndarray of shape (n_features,)
-        The weight of each feature.
+        The weight of each feature. A constant feature has 0.
     coef_ : ndarray of shape (1, n_features)
         The same in scikit-learn's shape.
     intercept_ : float
         The margin of a vector of zeros.
     classes_ : ndarray
-        0.0 and 1.0.
+        The two labels in ``y``, or else 0.0 and 1.0.
     num_classes_, num_features_ : int
         2, and the width of the vector.
+    objective_history_ : ndarray of shape (n_iter_ + 1,)
+        The objective at the start and after each iteration. A model that Spark saved has none.
+    n_iter_ : int
+        The iterations that `fit` made, with any that found no step.
 
     Examples
     --------
-    >>> import numpy as np
     >>> from skspark.models import LinearSVC
-    >>> model = LinearSVC()  # skspark.load sets these
-    >>> model.coefficients_, model.intercept_ = np.array([2.0, -1.0]), 0.5
-    >>> model.predict([[3, 1], [0, 1]])
-    array([1., 0.])
+    >>> model = LinearSVC(reg_param=0.1).fit([[0], [1], [2], [3]], list("nnyy"))
+    >>> model.predict([[0.5], [4]])
+    array(['n', 'y'], dtype='<U1')
     """
 
-    threshold: float = param(0.0, real(-np.inf))
+    threshold: float = param(0.0, _ANY_NUMBER)
 
     @property
     def coef_(self) -> np.ndarray:
@@ -58,7 +90,7 @@ class LinearSVC(SingleMargin, Classifier):
         return 2
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Return the margin of each row of X in favour of class 1."""
+        """Return the margin of each row of X in favour of the second class."""
         return self.predict_raw(X)[:, 1]
 
     def _raw(self, features: VectorColumn) -> np.ndarray:
@@ -66,3 +98,27 @@ class LinearSVC(SingleMargin, Classifier):
 
     def _choose(self, raw: np.ndarray) -> np.ndarray:
         return (raw[:, 1] > self.threshold).astype(np.intp)
+
+    def _train(self, rows: TrainingRows) -> None:
+        if rows.n_classes == 1:
+            raise InputError("every label is 0, so there is only one class. Pass rows of both.")
+        if rows.n_classes > 2:
+            raise InputError(
+                f"the labels have or declare {rows.n_classes} classes. Only binary classification "
+                "is supported. Use LogisticRegression, or scikit-learn's OneVsRestClassifier."
+            )
+        sample = Sample.of(rows._replace(labels=2.0 * rows.labels - 1))
+        scaled = ScaledRows(sample, has_intercept=self.fit_intercept, is_centred=self.fit_intercept)
+        sizes = np.append(penalised_sizes(scaled.deviation, self.standardization), 0.0)
+        penalty = Penalty.of(self.reg_param, 0.0, sizes)
+        objective = penalty.with_l2(partial(scaled.mean_loss, hinge_loss))
+        # Spark takes OWL-QN even without an L1 penalty: its line search copes with the hinge.
+        optimiser = OWLQN(objective, l1=np.zeros(len(sizes)))
+        x, history = descend(self, optimiser, np.zeros(len(sizes)))
+        self._keep_solution(scaled.unscaled(x)[0])
+        self._keep_history(history)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -17,8 +17,8 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     """Logistic regression with Spark's objective and parameters.
 
     It minimises the weighted mean log-loss plus ``reg_param * (a * |b| + (1 - a) / 2 * b**2)``,
-    where ``a`` is ``elastic_net_param``. A converged fit is Spark's. One that ``max_iter`` cuts
-    short is not, because the solver is SciPy's L-BFGS-B, and it warns.
+    where ``a`` is ``elastic_net_param``. The optimiser takes Spark's steps, so a fit that
+    ``max_iter`` cuts short is Spark's too, and as in Spark it gives no warning.
 
     Parameters
     ----------
@@ -52,7 +52,8 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     max_iter : int, default=100
         The most iterations to make.
     tol : float, default=1e-6
-        The gradient at which to stop.
+        Stop when the gradient is this small beside the objective, or when 20 iterations have
+        gained only this share of the objective's first value.
     aggregation_depth, max_block_size_in_mb : int and float
         How Spark spreads the work. Kept for saving; they have no effect here.
 
@@ -70,8 +71,10 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
         The distinct labels in ``y``, or else Spark's class indices.
     num_classes_, num_features_ : int
         The number of classes, and the width of the vector.
+    objective_history_ : ndarray of shape (n_iter_ + 1,)
+        The objective at the start and after each iteration. A model that Spark saved has none.
     n_iter_ : int
-        The iterations that `fit` made. A loaded model has none.
+        The iterations that `fit` made, with any that found no step.
 
     Examples
     --------
@@ -93,7 +96,6 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
     intercept_vector_: np.ndarray = learned()
     num_classes_: int = learned()
     is_multinomial_: bool = learned()
-    n_iter_: int = learned(required=False, in_spark=False)
 
     @property
     def coef_(self) -> np.ndarray:
@@ -180,7 +182,12 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
         super().check_fitted()
 
     def _train(self, rows: TrainingRows) -> None:
-        solution, self.is_multinomial_, self.n_iter_ = train(self, *rows[:4])
+        family = self.family.lower()
+        if family == "binomial" and rows.n_classes > 2:
+            raise InputError(f"there are {rows.n_classes} classes. Use family='multinomial'.")
+        is_multinomial = family == "multinomial" or rows.n_classes > 2
+        solution, history = train(self, rows, self.elastic_net_param, is_multinomial)
         self.coefficient_matrix_ = solution[:, :-1].copy()
         self.intercept_vector_ = solution[:, -1].copy()
-        self.num_classes_ = rows.n_classes
+        self.num_classes_, self.is_multinomial_ = rows.n_classes, is_multinomial
+        self._keep_history(history)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import datasets, linear_model
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 
 import skspark
@@ -41,11 +40,6 @@ def test_without_standardization_it_is_scikit_learns_objective():
     theirs = linear_model.LogisticRegression(tol=1e-10).fit(X, Y, sample_weight=weights)
     np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-6)
     np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-6)
-
-
-def test_a_fit_cut_short_warns():
-    with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
-        LogisticRegression(max_iter=1).fit(X, Y)
 
 
 def test_a_matrix_too_wide_to_densify():
