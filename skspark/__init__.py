@@ -15,17 +15,22 @@ from skspark.stages import *
 if TYPE_CHECKING:
     from skspark import ml as ml, models as models
     from skspark.bridge import compare, from_spark, to_spark
+    from skspark.evaluation.folds import SparkKFold, SparkTrainValidationSplit
+    from skspark.evaluation.splitting import random_split
     from skspark.persistence import load, save
 
 __version__ = "0.1.0"
 
 __all__ = ["Pipeline", "column_metadata", "make_pipeline", "scorer", "to_matrix"]
 __all__ += ["compare", "from_spark", "load", "save", "to_spark"]
+__all__ += ["SparkKFold", "SparkTrainValidationSplit", "random_split"]
 __all__ += stages.__all__
 
 # These bring in much of scikit-learn, and would double the time that importing takes.
 _ON_FIRST_USE = dict.fromkeys(["compare", "from_spark", "to_spark"], "bridge")
 _ON_FIRST_USE |= dict.fromkeys(["load", "save"], "persistence")
+_ON_FIRST_USE |= dict.fromkeys(["SparkKFold", "SparkTrainValidationSplit"], "evaluation.folds")
+_ON_FIRST_USE |= {"random_split": "evaluation.splitting"}
 
 if not TYPE_CHECKING:  # or a type checker would take any name for one of these
 
