@@ -1,6 +1,7 @@
 """Parameters as PySpark has them: set or defaulted, and keys of param maps."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -39,6 +40,10 @@ class Params:
 
     def _defaults(self) -> dict[str, Any]:
         return {}
+
+    def _inner_stages(self) -> Sequence[Any]:
+        """The stages that it holds, to which `copy` passes a param map on."""
+        return ()
 
     def _set(self, **values: Any) -> Self:
         """Set parameters by name. None unsets one."""

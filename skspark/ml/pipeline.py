@@ -4,40 +4,32 @@ import copy
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
-from sklearn import clone
-
 from skspark import pipeline
 from skspark.base.assumed_types import fit_as_spark_does
 from skspark.base.runner import Runner
 from skspark.base.steps import Step, is_unaltered
 from skspark.containers import read_table
 from skspark.exceptions import InputTypeError, require_type
-from skspark.ml.base import Estimator, Model, Transformer, require_unaltered
+from skspark.ml.base import Estimator, FittingRunner, Model, Transformer, require_unaltered
 from skspark.ml.derive import derive
 from skspark.ml.param import Param, ParamMap, Params
+from skspark.ml.scikit_learn import (
+    SklearnEstimator,
+    SklearnModel as SklearnModel,
+)  # old pickles name it here
 from skspark.ml.util import CLASSES, from_saved
-from skspark.ml.wrapper import APPLYING, FITTING, WrappedEstimator, WrappedModel
-from skspark.models.on_columns import OnColumns
+from skspark.ml.wrapper import APPLYING, FITTING
 from skspark.persistence.format.saved import Saved, SavedPipeline
 from skspark.persistence.format.spark2 import Spark2OneHotEncoder as _Spark2OneHotEncoder
 
 (Spark2OneHotEncoder,) = derive([_Spark2OneHotEncoder], __name__).values()
 
 
-class SklearnEstimator(WrappedEstimator["SklearnModel"]):
-    """A scikit-learn estimator that reads ``features`` and ``label``."""
-
-    _stage_class = OnColumns
-
-
-class SklearnModel(WrappedModel):
-    """A fitted scikit-learn estimator, which is ``to_sklearn().estimator_``."""
-
-    _stage_class = OnColumns
-
-
 class Pipeline(Estimator["PipelineModel"]):
     """Stages to fit one after another. Any scikit-learn estimator may be the last.
+
+    Such an estimator reads ``features`` and ``label``. For other columns, for weights, and to
+    evaluate or tune it, wrap it in :class:`SklearnEstimator`.
 
     Examples
     --------
@@ -85,10 +77,13 @@ class Pipeline(Estimator["PipelineModel"]):
         loaded.uid = saved.uid
         return loaded
 
+    def _inner_stages(self) -> Sequence[Any]:
+        return self._values.get("stages", ())
+
     def _spark_stages(self) -> list[Transformer | Estimator[Any]]:
         stages = list(self.getStages())
         if stages and not isinstance(stages[-1], Params) and hasattr(stages[-1], "predict"):
-            stages[-1] = SklearnEstimator._around(OnColumns(estimator=clone(stages[-1])))
+            stages[-1] = SklearnEstimator._of_bare(stages[-1])
         for stage in stages:
             if not isinstance(stage, Estimator | Transformer):
                 raise InputTypeError(
@@ -99,7 +94,7 @@ class Pipeline(Estimator["PipelineModel"]):
 
     def _fit(self, dataset: Any) -> "PipelineModel":
         steps, model = self._stage_training()
-        fit_as_spark_does(steps, _runner(dataset))
+        fit_as_spark_does(steps, FittingRunner(read_table(dataset)))
         return model()
 
     def _training(self) -> tuple[list[Step], Callable[[], "PipelineModel"]]:
@@ -107,13 +102,13 @@ class Pipeline(Estimator["PipelineModel"]):
 
     def _stage_training(self) -> tuple[list[Step], Callable[[], "PipelineModel"]]:
         parts = [stage._training() for stage in self._spark_stages()]
+        steps = [step for own, _ in parts for step in own]
+        return steps, lambda: self._model_of([make() for _, make in parts])
 
-        def model() -> PipelineModel:
-            fitted = PipelineModel([make() for _, make in parts])
-            fitted.uid = self.uid.replace("Pipeline", "PipelineModel")
-            return fitted
-
-        return [step for steps, _ in parts for step in steps], model
+    def _model_of(self, fitted: Sequence[Transformer]) -> "PipelineModel":
+        model = PipelineModel(fitted)
+        model.uid = self.uid.replace("Pipeline", "PipelineModel")
+        return model
 
 
 class PipelineModel(Model):
@@ -142,8 +137,12 @@ class PipelineModel(Model):
         model.uid = saved.uid
         return model
 
+    def _inner_stages(self) -> Sequence[Any]:
+        return self.stages
+
     def _transform(self, dataset: Any) -> Any:
-        return _runner(dataset).transform(self._stage_steps()).to_container()
+        # From a table, a user's stage gets a frame that is not the caller's.
+        return Runner(read_table(dataset)).transform(self._stage_steps()).to_container()
 
     def _steps(self) -> list[Step]:
         return self._stage_steps() if is_unaltered(type(self), APPLYING) else [self]
@@ -153,11 +152,6 @@ class PipelineModel(Model):
 
 
 CLASSES[SavedPipeline, False], CLASSES[SavedPipeline, True] = Pipeline, PipelineModel
-
-
-def _runner(dataset: Any) -> Runner:
-    """It starts from a table, so that a user's stage gets a frame that is not the caller's."""
-    return Runner(read_table(dataset))
 
 
 def _to_sklearn(outer: Params, stages: Sequence[Any]) -> pipeline.Pipeline:

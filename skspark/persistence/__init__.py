@@ -43,8 +43,9 @@ def load(
     -------
     estimator
         A stage or a `Pipeline`, fitted if the saved one was. Of a ``CrossValidatorModel`` or a
-        ``TrainValidationSplitModel``, the best model. Of a folder that `save` wrote, what it was
-        given.
+        ``TrainValidationSplitModel``, the best model: ``skspark.ml.tuning`` loads the whole. Of an
+        evaluator, that of ``skspark.evaluation``. Of any other folder that `save` wrote, what it
+        was given.
 
     Raises
     ------
@@ -78,7 +79,8 @@ def save(
     ----------
     estimator : estimator
         One of skspark's stages or predictors, or a ``Pipeline``, ``ColumnTransformer`` or
-        ``FeatureUnion`` of them, fitted or not. Objects from ``skspark.ml`` are accepted too.
+        ``FeatureUnion`` of them, fitted or not. Evaluators and objects from ``skspark.ml`` are
+        accepted too.
     path : str or path-like
         The folder to make: a local path, or a URI that ``pyarrow.fs`` opens.
     overwrite : bool, default=False

@@ -9,10 +9,17 @@ from sklearn.frozen import FrozenEstimator
 
 from skspark._sklearn import BaseEstimator, safe_indexing
 from skspark.base import TableStage, new_uid
+from skspark.evaluation.base import Evaluator
 from skspark.models.base import Predictor
 from skspark.persistence.export.assign_columns import ColumnAssigner, Columns
 from skspark.persistence.format.classes import refuse
-from skspark.persistence.format.saved import HasSparkForm, Saved, SavedPipeline, SavedStage
+from skspark.persistence.format.saved import (
+    HasSparkForm,
+    Saved,
+    SavedEvaluator,
+    SavedPipeline,
+    SavedStage,
+)
 from skspark.persistence.format.sklearn_containers import branches, container_name, remainder
 from skspark.pipeline import Pipeline, make_pipeline
 
@@ -23,8 +30,9 @@ def to_estimator(saved: Saved) -> Any:
 
 
 def _as_steps(saved: Saved) -> BaseEstimator:
-    if isinstance(saved, SavedStage):
+    if isinstance(saved, SavedStage | SavedEvaluator):
         return saved.named
+    assert isinstance(saved, SavedPipeline)  # a tuned model was read as its best one
     steps = []
     for stage in saved.stages:
         step = _as_steps(stage)
@@ -38,6 +46,8 @@ def to_saved(estimator: Any) -> Saved:
     """Spark's equivalent of a scikit-learn object, or of one from `skspark.ml`."""
     if isinstance(estimator, HasSparkForm):
         return estimator.to_saved()
+    if isinstance(estimator, Evaluator):
+        return SavedEvaluator(estimator, new_uid(type(estimator).__name__))
     assigner = ColumnAssigner()
     if isinstance(estimator, TableStage):
         result = assigner.add(estimator, Columns(), standalone=True)

@@ -2,8 +2,9 @@
 
 from typing import NoReturn
 
-from skspark import models, stages
+from skspark import evaluation, models, stages
 from skspark.base import TableStage
+from skspark.evaluation.base import Evaluator
 from skspark.exceptions import InputError
 from skspark.persistence.format import spark2
 from skspark.persistence.format.layouts import INNER_STAGES
@@ -24,6 +25,13 @@ _CLASSES |= {PACKAGE + old: _CLASSES[PACKAGE + new] for old, new in spark2.RENAM
 _SPARK2_CLASSES = _CLASSES | {_spark_name(cls, True): (cls, True) for cls in spark2.REMOVED_STAGES}
 _OWN = {cls.__name__: cls for cls in (*_SAVED, *spark2.REMOVED_STAGES)}
 
+_EXPORTED = {name: getattr(evaluation, name) for name in evaluation.__all__}
+EVALUATORS: dict[str, type[Evaluator]] = {
+    f"{PACKAGE}evaluation.{name}": cls
+    for name, cls in _EXPORTED.items()
+    if cls in Evaluator.__subclasses__()
+}
+
 
 def find_class(name: str, major_version: int) -> tuple[type[TableStage], bool] | None:
     """Our class for one of Spark's, and whether that can transform; None if we have none."""
@@ -41,6 +49,12 @@ def spark_class(stage: TableStage) -> str:
     if type(stage) not in _OWN.values():
         refuse(stage)
     return _spark_name(type(stage), stage.can_transform)
+
+
+def evaluator_class(evaluator: Evaluator) -> str:
+    """The full name of Spark's class for the evaluator."""
+    names = [name for name, cls in EVALUATORS.items() if cls is type(evaluator)]
+    return names[0] if names else refuse(evaluator, "use one of skspark's own evaluators.")
 
 
 def refuse(estimator: object, problem: str | None = None) -> NoReturn:

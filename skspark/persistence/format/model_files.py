@@ -13,6 +13,7 @@ from skspark.persistence.format.commits import Commit
 from skspark.persistence.format.folder import Folder
 from skspark.persistence.format.metadata import stage_folders
 from skspark.persistence.format.params import Json
+from skspark.persistence.format.tuners import TUNER_CLASSES, inner_folders
 
 if TYPE_CHECKING:
     from pyarrow.fs import FileInfo
@@ -26,7 +27,11 @@ _INNER_MODEL = (
 )
 _TABLE = "(metadata|data|treesMetadata|skspark|userFactors|itemFactors)"
 _TABLE_FOLDER = re.compile(f"({_INNER_MODEL}/)*{_TABLE}")
-_OUR_TABLE_FOLDER = re.compile(f"((stages/[^/]*|pipelineModel)/)*{_TABLE}")
+_OUR_INNER_MODEL = (
+    r"(stages/[^/]*|pipelineModel|bestModel|estimator|evaluator|subModels/(fold\d+/)?\d+)"
+)
+_OUR_TABLE_FOLDER = re.compile(f"({_OUR_INNER_MODEL}/)*{_TABLE}")
+_TUNERS_FOLDERS = ("estimator", "evaluator", "bestModel", "subModels")
 _FOLDER = re.compile(rf"({_INNER_MODEL}/)*({_TABLE}|{_INNER_MODEL}|stages|subModels(/fold\d+)?)")
 
 
@@ -108,14 +113,26 @@ def _refuse_lookalikes(found: Listing, target: Folder, save_id: str) -> None:
 
 
 def _used_folders(folder: Folder) -> Iterator[Folder]:
-    try:
-        stages = stage_folders(_metadata(folder)["paramMap"]["stageUids"])
-    except (KeyError, TypeError, ValueError):  # it is no pipeline
+    metadata = _metadata(folder)
+    if not metadata:  # it is damaged, so there is no telling
         yield folder
+    elif (inner := _inner_models(metadata)) is None:
+        names = (entry.base_name for entry in folder.entries())
+        yield from (folder / name for name in names if name not in _TUNERS_FOLDERS)
     else:
         yield folder / "metadata"
-        for name in stages:
+        for name in inner:
             yield from _used_folders(folder / name)
+
+
+def _inner_models(metadata: Json) -> list[str] | None:
+    """The folders of the models inside a pipeline or a tuner. None for anything else."""
+    try:
+        if metadata["class"] in TUNER_CLASSES:
+            return inner_folders(metadata)
+        return stage_folders(metadata["paramMap"]["stageUids"])
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def _metadata(folder: Folder) -> Json:

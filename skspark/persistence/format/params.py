@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skspark.base import TableStage, camel_case, snake_case
-from skspark.base.params import Parameter
+from skspark.base.params import Parameter, Parameterised
 from skspark.base.spark_names import default_outputs
 from skspark.exceptions import InputError
 from skspark.persistence.format.cell_types import declared_size
@@ -18,15 +18,15 @@ _NOT_FINITE = {"NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
 _LINEAR_ALGEBRA = ("vector", "matrix")
 
 
-def spark_defaults(cls: type[TableStage]) -> dict[str, Any]:
+def spark_defaults(cls: type[Parameterised]) -> dict[str, Any]:
     """The value that each parameter has in Spark while it is not set."""
     declared = cls.param_specs.items()
     return {name: p.default if p.spark_default == [] else p.spark_default for name, p in declared}
 
 
-def write_params(stage: TableStage) -> Json:
+def write_params(stage: Parameterised) -> Json:
     """The `paramMap` and the `defaultParamMap`. Spark's checks ask which parameters are set."""
-    fitted = bool(stage.learns) and stage.can_transform
+    fitted = isinstance(stage, TableStage) and bool(stage.learns) and stage.can_transform
     maps: Json = {"paramMap": {}, "defaultParamMap": {}}
     for name, default in spark_defaults(type(stage)).items():
         value, parameter = getattr(stage, name), stage.param_specs[name]
@@ -39,26 +39,39 @@ def write_params(stage: TableStage) -> Json:
             "since 4": fitted or not is_set,  # Spark 3.5 refuses it, and only a fit needs it
         }
         if value is not None and not left_out.get(parameter.saved):
-            if parameter.type.spark in _LINEAR_ALGEBRA:
-                written = _linear_algebra_json(as_array(value).astype(np.float64))
-            else:
-                written = to_json(value, _holds_doubles(parameter))
+            written = param_json(parameter, value)
             maps["paramMap" if is_set else "defaultParamMap"][camel_case(name)] = written
     return maps
 
 
-def read_params(cls: type[TableStage], metadata: Json) -> dict[str, Any]:
+def param_json(parameter: Parameter, value: Any) -> Any:
+    """A parameter's value as Spark writes it."""
+    if parameter.type.spark in _LINEAR_ALGEBRA:
+        return _linear_algebra_json(as_array(value).astype(np.float64))
+    return to_json(value, _holds_doubles(parameter))
+
+
+def declaration_of(cls: type[Parameterised], key: str) -> Parameter:
+    """The parameter that Spark calls `key`."""
+    name = snake_case(key)
+    if (
+        name not in cls.param_specs
+        or cls.param_specs[name].saved == "never"
+        or camel_case(name) != key
+    ):
+        raise InputError(
+            f"{cls.__name__} has no parameter {key!r:.80}. It may be a newer Spark's: "
+            "upgrade skspark."
+        )
+    return cls.param_specs[name]
+
+
+def read_params(cls: type[Parameterised], metadata: Json) -> dict[str, Any]:
     """The value of each parameter. The writer's defaults override ours."""
     params = spark_defaults(cls)
     for key, value in (metadata.get("defaultParamMap", {}) | metadata["paramMap"]).items():
-        name = snake_case(key)
-        if name not in params or cls.param_specs[name].saved == "never" or camel_case(name) != key:
-            raise InputError(
-                f"{cls.__name__} has no parameter {key!r:.80}. It may be a newer Spark's: "
-                "upgrade skspark."
-            )
-        params[name] = from_json(cls.param_specs[name], value)
-    if "outputCol" not in metadata["paramMap"]:
+        params[snake_case(key)] = from_json(declaration_of(cls, key), value)
+    if issubclass(cls, TableStage) and "outputCol" not in metadata["paramMap"]:
         params |= default_outputs(cls.in_spark, params)
     return params
 

@@ -2,19 +2,28 @@
 
 import json
 
+import numpy as np
 import pyarrow as pa
 
 from skspark.base import new_uid
+from skspark.exceptions import InputError
 from skspark.persistence.format import sklearn_state, spark2
 from skspark.persistence.format.cell_types import with_spark_schema
-from skspark.persistence.format.classes import spark_class
+from skspark.persistence.format.classes import evaluator_class, spark_class
 from skspark.persistence.format.folder import Folder
 from skspark.persistence.format.layouts import INNER_PIPELINES, layout_of
 from skspark.persistence.format.metadata import PACKAGE, new_metadata, stage_folders
 from skspark.persistence.format.params import Json, read_params, write_params
 from skspark.persistence.format.publish import Files, publish
-from skspark.persistence.format.saved import Saved, SavedPipeline, SavedStage
+from skspark.persistence.format.saved import (
+    Saved,
+    SavedEvaluator,
+    SavedPipeline,
+    SavedStage,
+    SavedTuner,
+)
 from skspark.persistence.format.sklearn_containers import describe
+from skspark.persistence.format.tuners import sub_model_folders, tuner_class, write_tuner
 
 
 def write(saved: Saved, folder: Folder, overwrite: bool) -> None:
@@ -23,7 +32,31 @@ def write(saved: Saved, folder: Folder, overwrite: bool) -> None:
 
 
 def _files(saved: Saved) -> Files:
+    if isinstance(saved, SavedEvaluator):
+        saved.named.validate_params()
+        metadata = new_metadata(evaluator_class(saved.named), saved.uid)
+        return _folder_files(metadata | write_params(saved.named), {})
+    if isinstance(saved, SavedTuner):
+        return _tuner_files(saved)
     return _pipeline_files(saved) if isinstance(saved, SavedPipeline) else _stage_files(saved)
+
+
+def _tuner_files(tuner: SavedTuner) -> Files:
+    files = _folder_files(new_metadata(tuner_class(tuner), tuner.uid) | write_tuner(tuner), {})
+    inside = {"estimator": tuner.estimator, "evaluator": tuner.evaluator, "bestModel": tuner.best}
+    if tuner.sub_models is not None:
+        folders = sub_model_folders(len(tuner.param_maps), tuner.params.get("numFolds"))
+        models = np.array(tuner.sub_models, object)
+        if folders.shape != models.shape:
+            raise InputError(
+                f"subModels has the shape {models.shape}, and the folds and param maps ask for "
+                f"{folders.shape}. Save it with option('persistSubModels', False)."
+            )
+        inside |= zip(folders.flat, models.flat)
+    for folder, model in inside.items():
+        if model is not None:
+            files |= _in_subfolder(folder, _files(model))
+    return files
 
 
 def _pipeline_files(pipeline: SavedPipeline) -> Files:

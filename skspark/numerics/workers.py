@@ -1,0 +1,53 @@
+"""Long tasks on threads, which stop together at an error or at Ctrl-C."""
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from sklearn import config_context, get_config
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@contextmanager
+def running_on_threads(
+    work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int
+) -> Iterator[Iterator[Result]]:
+    """Give the result of each task in turn. Leaving the block stops those that are unfinished."""
+    if n_threads == 1:
+        yield map(work, tasks)
+        return
+    config, lock, busy, stopped = get_config(), threading.Lock(), set[int](), False
+
+    def run(task: Task) -> Result:
+        try:
+            with lock:
+                if stopped:
+                    raise KeyboardInterrupt
+                busy.add(threading.get_ident())
+            with config_context(**config):  # scikit-learn keeps one for each thread
+                return work(task)
+        finally:
+            with lock:
+                busy.discard(threading.get_ident())
+
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        yield pool.map(run, tasks)
+    finally:
+        with lock:
+            stopped = True
+            for thread in busy:
+                _interrupt(thread)
+        # A thread that is inside another library's compiled code stops only once that returns.
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _interrupt(thread: int) -> None:
+    """Do to a thread what Ctrl-C does to the main one alone."""
+    error = ctypes.py_object(KeyboardInterrupt)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), error)
