@@ -24,8 +24,9 @@ class Penalty(NamedTuple):
 
         def objective(x: np.ndarray) -> tuple[float, np.ndarray]:
             value, gradient = loss(x)
-            slopes = self.l2 * x
-            return value + slopes @ x / 2, gradient + slopes
+            penalised = np.where(self.l2 > 0, x, 0.0)  # an intercept may be infinite
+            slopes = self.l2 * penalised
+            return value + slopes @ penalised / 2, gradient + slopes
 
         return objective if self.l2.any() else loss
 

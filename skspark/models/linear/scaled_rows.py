@@ -77,18 +77,19 @@ class ScaledRows:
         remedy = "Select fewer features, or merge classes."
         require_within(n_margins * len(self.varying), MAX_COEFFICIENTS, "coefficients", remedy)
         self.deviation = sample.deviation[self.varying]
-        self.centre = sample.mean[self.varying] * is_centred
-        self.has_intercept = has_intercept
-        self.total_weight = sample.weights.sum()
+        self._centre = sample.mean[self.varying] * is_centred
+        self._has_intercept = has_intercept
+        self._total_weight = sample.weights.sum()
         self._columns = self.varying
         if sparse.issparse(matrix) and 2 * len(self.varying) < self.width:
             # Hashed text leaves most columns empty, and visiting those would be most of the work.
             matrix, self._columns = matrix[:, self.varying], np.arange(len(self.varying))
-        self.blocks = split_into_blocks(matrix, sample.labels, sample.weights, n_margins)
+        self._cells = matrix.size
+        self._blocks = _split_into_blocks(matrix, sample.labels, sample.weights, n_margins)
 
     def centred(self, solution: np.ndarray) -> np.ndarray:
         """The solution with the margins that ``solution`` has on features that are not centred."""
-        shifts = solution[:, :-1] @ (self.centre / self.deviation)
+        shifts = solution[:, :-1] @ (self._centre / self.deviation)
         return np.column_stack([solution[:, :-1], solution[:, -1] + shifts])
 
     def unscaled(self, x: np.ndarray) -> np.ndarray:
@@ -103,12 +104,12 @@ class ScaledRows:
         varying = solution[:, :-1] / self.deviation
         coefficients = np.zeros((len(solution), width))
         coefficients[:, columns] = varying
-        return coefficients, solution[:, -1] - varying @ self.centre
+        return coefficients, solution[:, -1] - varying @ self._centre
 
     def mean_loss(self, row_loss: RowLoss, x: np.ndarray) -> tuple[Any, np.ndarray]:
         """The weighted mean of ``row_loss`` at a flattened solution, and its gradient."""
-        coefficients, intercepts = self._unscaled(x, self._columns, self.blocks[0].matrix.shape[1])
-        is_small = len(self.blocks) == 1
+        coefficients, intercepts = self._unscaled(x, self._columns, self._blocks[0].matrix.shape[1])
+        is_small = len(self._blocks) == 1
 
         def totals(block: Block) -> tuple[Any, np.ndarray, np.ndarray]:
             margins = np.ascontiguousarray((block.matrix @ coefficients.T).T)
@@ -119,16 +120,16 @@ class ScaledRows:
             total = slopes.cumsum(axis=1)[:, -1] if is_small else slopes.sum(axis=1)
             return loss, block.transposed @ slopes.T, total
 
-        parts = parallel_map(totals, self.blocks, len(self.blocks) * _BLOCK_CELLS // 4)
+        parts = parallel_map(totals, self._blocks, self._cells)
         loss, by_column, by_intercept = (sum(part[1:], part[0]) for part in zip(*parts))
         gradient = np.empty(self.shape)
-        centred = by_column[self._columns].T - by_intercept[:, np.newaxis] * self.centre
+        centred = by_column[self._columns].T - by_intercept[:, np.newaxis] * self._centre
         gradient[:, :-1] = centred / self.deviation
-        gradient[:, -1] = by_intercept if self.has_intercept else 0.0
-        return loss / self.total_weight, gradient.ravel() / self.total_weight
+        gradient[:, -1] = by_intercept if self._has_intercept else 0.0
+        return loss / self._total_weight, gradient.ravel() / self._total_weight
 
 
-def split_into_blocks(
+def _split_into_blocks(
     matrix: Matrix, labels: np.ndarray, weights: np.ndarray, n_margins: int
 ) -> list[Block]:
     n_rows, width = matrix.shape
