@@ -70,7 +70,7 @@ class Evaluator(Parameterised):
             copy.copy(self).evaluate,
             self.is_larger_better(),
             getattr(self, "label_col", None),
-            self._input_names(),
+            self._input_names() + ([self.weight_col] if self.weight_col else []),
             self._needs_class_indices,
         )
 

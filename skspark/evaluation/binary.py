@@ -104,10 +104,10 @@ def _positive_scores(column: Column) -> np.ndarray:
     if not column.is_nested:
         return read_numbers(column, "score")
     vector = column.as_vector().require_complete()
-    if vector.width < 2:
+    if vector.width < 2 or (vector.width > 2 and vector.slots.declared):
         raise InputError(
             f"{vector.title} holds vectors of {vector.width} entries. Give a score for each of "
-            "two classes, or a column of numbers."
+            "two classes, or evaluate more classes with MulticlassClassificationEvaluator."
         )
     second = vector.select(np.array([1])).dense()[:, 0]
     return read_numbers(ScalarColumn(vector.name, second), "score")

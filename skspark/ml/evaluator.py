@@ -5,7 +5,7 @@ from typing import Any
 from skspark.base import is_unaltered
 from skspark.containers import write_table
 from skspark.exceptions import InputTypeError, require_type
-from skspark.ml.param import ParamMap, Params
+from skspark.ml.param import Param, ParamMap, Params
 from skspark.ml.util import MLReadable, MLWritable
 from skspark.ml.wrapper import Wrapped
 from skspark.pipeline.predictions import Metric
@@ -48,7 +48,9 @@ class Evaluator(Params):
 
     def to_metric(self) -> Metric:
         """Return what :func:`skspark.scorer` needs of it."""
-        return Metric(self._evaluate_table, self.isLargerBetter(), "label")
+        label = getattr(self, "labelCol", "label")  # a plain attribute, or a parameter
+        label = self.getOrDefault(label) if isinstance(label, Param) else label
+        return Metric(self._evaluate_table, self.isLargerBetter(), label)
 
     def _evaluate_table(self, table: Table, sample_weight: Any) -> float:
         if sample_weight is not None:
