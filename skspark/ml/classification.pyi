@@ -8,9 +8,21 @@ from typing import Self
 import numpy
 import numpy.typing
 
-from skspark.ml import predictor, wrapper
+from skspark.ml import predictor, summarised, wrapper
 from skspark.ml.linalg import DenseMatrix, DenseVector, Vector
 from skspark.ml.param import Param
+from skspark.ml.summaries.classification import (
+    BinaryLogisticRegressionSummary,
+    BinaryLogisticRegressionTrainingSummary,
+    BinaryRandomForestClassificationSummary,
+    BinaryRandomForestClassificationTrainingSummary,
+    LinearSVCSummary,
+    LinearSVCTrainingSummary,
+    LogisticRegressionSummary,
+    LogisticRegressionTrainingSummary,
+    RandomForestClassificationSummary,
+    RandomForestClassificationTrainingSummary,
+)
 
 class DecisionTreeClassificationModel(
     predictor.LeafClassModel,
@@ -516,7 +528,7 @@ class GBTClassifier(wrapper.WrappedEstimator[GBTClassificationModel]):
     validationTol: Param
     weightCol: Param
 
-class LinearSVC(wrapper.WrappedEstimator[LinearSVCModel]):
+class LinearSVC(summarised.SummarisingEstimator[LinearSVCModel]):
     def __init__(
         self,
         *,
@@ -592,6 +604,7 @@ class LinearSVC(wrapper.WrappedEstimator[LinearSVCModel]):
     weightCol: Param
 
 class LinearSVCModel(
+    summarised.LinearSVCSummaries,
     predictor.WithIntercept,
     predictor.ClassificationModel,
     predictor.PredictionModel,
@@ -676,7 +689,7 @@ class LinearSVCModel(
     weightCol: Param
 
 class LogisticRegression(
-    predictor.WithBinaryThreshold, wrapper.WrappedEstimator[LogisticRegressionModel]
+    predictor.WithBinaryThreshold, summarised.SummarisingEstimator[LogisticRegressionModel]
 ):
     def __init__(
         self,
@@ -789,6 +802,7 @@ class LogisticRegression(
     weightCol: Param
 
 class LogisticRegressionModel(
+    summarised.LogisticSummaries,
     predictor.WithIntercept,
     predictor.ProbabilisticModel,
     predictor.ClassificationModel,
@@ -1040,6 +1054,7 @@ class NaiveBayesModel(
     weightCol: Param
 
 class RandomForestClassificationModel(
+    summarised.ForestSummaries,
     predictor.EnsembleModel,
     predictor.WithTrees,
     predictor.ProbabilisticModel,
@@ -1174,7 +1189,7 @@ class RandomForestClassificationModel(
     def totalNumNodes(self) -> int: ...
     weightCol: Param
 
-class RandomForestClassifier(wrapper.WrappedEstimator[RandomForestClassificationModel]):
+class RandomForestClassifier(summarised.SummarisingEstimator[RandomForestClassificationModel]):
     def __init__(
         self,
         *,
@@ -1298,3 +1313,28 @@ class RandomForestClassifier(wrapper.WrappedEstimator[RandomForestClassification
     subsamplingRate: Param
     thresholds: Param
     weightCol: Param
+
+__all__ = [
+    "BinaryLogisticRegressionSummary",
+    "BinaryLogisticRegressionTrainingSummary",
+    "BinaryRandomForestClassificationSummary",
+    "BinaryRandomForestClassificationTrainingSummary",
+    "DecisionTreeClassificationModel",
+    "DecisionTreeClassifier",
+    "GBTClassificationModel",
+    "GBTClassifier",
+    "LinearSVC",
+    "LinearSVCModel",
+    "LinearSVCSummary",
+    "LinearSVCTrainingSummary",
+    "LogisticRegression",
+    "LogisticRegressionModel",
+    "LogisticRegressionSummary",
+    "LogisticRegressionTrainingSummary",
+    "NaiveBayes",
+    "NaiveBayesModel",
+    "RandomForestClassificationModel",
+    "RandomForestClassificationSummary",
+    "RandomForestClassificationTrainingSummary",
+    "RandomForestClassifier",
+]

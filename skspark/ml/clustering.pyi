@@ -4,10 +4,11 @@
 
 from typing import Self
 
-from skspark.ml import predictor, wrapper
+from skspark.ml import predictor, summarised, wrapper
 from skspark.ml.param import Param
+from skspark.ml.summaries.clustering import KMeansSummary
 
-class KMeans(wrapper.WrappedEstimator[KMeansModel]):
+class KMeans(summarised.SummarisingEstimator[KMeansModel]):
     def __init__(
         self,
         *,
@@ -82,7 +83,12 @@ class KMeans(wrapper.WrappedEstimator[KMeansModel]):
     tol: Param
     weightCol: Param
 
-class KMeansModel(predictor.WithCenters, predictor.PredictionModel, wrapper.WrappedModel):
+class KMeansModel(
+    summarised.KMeansSummaries,
+    predictor.WithCenters,
+    predictor.PredictionModel,
+    wrapper.WrappedModel,
+):
     def __init__(
         self,
         *,
@@ -156,3 +162,5 @@ class KMeansModel(predictor.WithCenters, predictor.PredictionModel, wrapper.Wrap
     solver: Param
     tol: Param
     weightCol: Param
+
+__all__ = ["KMeans", "KMeansModel", "KMeansSummary"]

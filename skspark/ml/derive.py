@@ -14,6 +14,7 @@ from skspark.ml.evaluator import WrappedEvaluator
 from skspark.ml.linalg import spark_value
 from skspark.ml.param import Param
 from skspark.ml.predictor import mixins_of
+from skspark.ml.summarised import SUMMARIES, SummarisingEstimator
 from skspark.ml.wrapper import Wrapped, WrappedEstimator, WrappedModel, WrappedTransformer
 
 # Public members that belong to scikit-learn's way of calling, or to saving.
@@ -35,7 +36,8 @@ def derive(classes: Iterable[type[TableStage]], module: str) -> dict[str, Any]:
         if not stage.learns:
             made.append(type(name, (WrappedTransformer,), members | _extras(stage)))
             continue
-        made.append(type(name, (*shared, WrappedEstimator), _besides(members, shared)))
+        estimator = SummarisingEstimator if stage in SUMMARIES else WrappedEstimator
+        made.append(type(name, (*shared, estimator), _besides(members, shared)))
         if stage.as_spark_model is TableStage.as_spark_model:
             mixins = *of_model, *shared
             own = _besides(members | _extras(stage), mixins)

@@ -5,7 +5,7 @@
 from typing import Self
 
 from skspark.ml import evaluator
-from skspark.ml.evaluator import Evaluator as Evaluator
+from skspark.ml.evaluator import Evaluator
 from skspark.ml.param import Param
 
 class BinaryClassificationEvaluator(evaluator.WrappedEvaluator):
@@ -162,3 +162,11 @@ class RegressionEvaluator(evaluator.WrappedEvaluator):
     def setWeightCol(self, value: str) -> Self: ...
     throughOrigin: Param
     weightCol: Param
+
+__all__ = [
+    "BinaryClassificationEvaluator",
+    "ClusteringEvaluator",
+    "Evaluator",
+    "MulticlassClassificationEvaluator",
+    "RegressionEvaluator",
+]

@@ -8,6 +8,7 @@ import numpy as np
 from skspark import models
 from skspark.base import TableStage
 from skspark.ml.linalg import DenseVector, SparseVector, spark_value
+from skspark.ml.summarised import SUMMARIES
 from skspark.ml.wrapper import Wrapped, wrap_stage
 from skspark.models.base import Predictor
 from skspark.models.classifier import Classifier, ProbabilisticClassifier
@@ -148,4 +149,5 @@ _OF_MODELS: dict[type, type] = {
 def mixins_of(stage: type[TableStage]) -> tuple[tuple[type, ...], tuple[type, ...]]:
     """The bases that a stage's estimator and its model share, and those of the model alone."""
     shared = (WithBinaryThreshold,) if issubclass(stage, models.LogisticRegression) else ()
-    return shared, tuple(mixin for kind, mixin in _OF_MODELS.items() if issubclass(stage, kind))
+    gains = *SUMMARIES.items(), *_OF_MODELS.items()
+    return shared, tuple(mixin for kind, mixin in gains if issubclass(stage, kind))

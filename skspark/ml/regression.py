@@ -1,7 +1,9 @@
-"""``pyspark.ml.regression``: regressors that Spark trained."""
+"""``pyspark.ml.regression``: regressors, their models and their summaries."""
 
 from skspark.ml.derive import derive_package
+from skspark.ml.summaries import regression as _summaries
 
 _classes = derive_package("regression", __name__)
+_classes |= {name: getattr(_summaries, name) for name in _summaries.__all__}
 globals().update(_classes)
 __all__ = sorted(_classes)

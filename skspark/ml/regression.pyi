@@ -4,9 +4,10 @@
 
 from typing import Self
 
-from skspark.ml import predictor, wrapper
+from skspark.ml import predictor, summarised, wrapper
 from skspark.ml.linalg import DenseVector
 from skspark.ml.param import Param
+from skspark.ml.summaries.regression import LinearRegressionSummary, LinearRegressionTrainingSummary
 
 class DecisionTreeRegressionModel(
     predictor.WithTrees, predictor.PredictionModel, wrapper.WrappedModel
@@ -438,7 +439,7 @@ class GBTRegressor(wrapper.WrappedEstimator[GBTRegressionModel]):
     validationTol: Param
     weightCol: Param
 
-class LinearRegression(wrapper.WrappedEstimator[LinearRegressionModel]):
+class LinearRegression(summarised.SummarisingEstimator[LinearRegressionModel]):
     def __init__(
         self,
         *,
@@ -524,7 +525,10 @@ class LinearRegression(wrapper.WrappedEstimator[LinearRegressionModel]):
     weightCol: Param
 
 class LinearRegressionModel(
-    predictor.WithIntercept, predictor.PredictionModel, wrapper.WrappedModel
+    summarised.RegressionSummaries,
+    predictor.WithIntercept,
+    predictor.PredictionModel,
+    wrapper.WrappedModel,
 ):
     def __init__(
         self,
@@ -826,3 +830,16 @@ class RandomForestRegressor(wrapper.WrappedEstimator[RandomForestRegressionModel
     def setWeightCol(self, value: str) -> Self: ...
     subsamplingRate: Param
     weightCol: Param
+
+__all__ = [
+    "DecisionTreeRegressionModel",
+    "DecisionTreeRegressor",
+    "GBTRegressionModel",
+    "GBTRegressor",
+    "LinearRegression",
+    "LinearRegressionModel",
+    "LinearRegressionSummary",
+    "LinearRegressionTrainingSummary",
+    "RandomForestRegressionModel",
+    "RandomForestRegressor",
+]

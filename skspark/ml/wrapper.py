@@ -114,13 +114,14 @@ class WrappedModel(WrappedTransformer, Model):
 
 class WrappedEstimator(Wrapped, Estimator[Fitted]):
     def _fit(self, dataset: Any) -> Fitted:
-        stage = copy.copy(self._named_stage())
-        Runner(dataset).fit([stage])
-        return wrap_stage(stage, self)
+        steps, make_model = self._stage_training()
+        Runner(dataset).fit(steps)
+        return make_model()
 
     def _training(self) -> tuple[list[Step], Callable[[], Fitted]]:
-        if not is_unaltered(type(self), FITTING):
-            return super()._training()
+        return self._stage_training() if is_unaltered(type(self), FITTING) else super()._training()
+
+    def _stage_training(self) -> tuple[list[Step], Callable[[], Fitted]]:
         stage = copy.copy(self._named_stage())
         return [stage], lambda: wrap_stage(stage, self)
 

@@ -30,7 +30,7 @@ import numpy.typing
 import pandas
 
 import skspark.base.stage
-from skspark.ml import evaluator, predictor, wrapper
+from skspark.ml import evaluator, predictor, summarised, wrapper
 from skspark.ml.linalg import DenseMatrix, DenseVector, Vector
 from skspark.ml.param import Param
 """
@@ -127,7 +127,7 @@ def members(cls):
 
 def base_name(cls, base):
     name = f"{base.__module__.rpartition('.')[2]}.{base.__name__}"
-    if base is not WrappedEstimator:
+    if not issubclass(base, WrappedEstimator):
         return name
     stage = cls._stage_class
     if (stage, True) not in CLASSES:
@@ -140,13 +140,15 @@ def stub(module):
     for name in module.__all__:
         cls = getattr(module, name)
         if cls.__module__ != module.__name__:
-            lines.insert(1, f"from {cls.__module__} import {name} as {name}")
+            lines.insert(1, f"from {cls.__module__} import {name}")
             continue
         if cls.__name__ != name:
             lines.append(f"{name} = {cls.__name__}")
             continue
         lines.append(f"class {name}({', '.join(base_name(cls, b) for b in cls.__bases__)}):")
         lines += (f"    {line}" for line in members(cls))
+    if any(line.startswith("from ") for line in lines):  # a stub's imports are otherwise private
+        lines.append(f"__all__ = {module.__all__}")
     return "\n".join(lines) + "\n"
 
 

@@ -12,7 +12,9 @@ from skspark import Pipeline, StandardScaler, StringIndexer, make_pipeline
 from skspark.exceptions import InputError
 from skspark.ml import Pipeline as SparkPipeline, PipelineModel, feature
 from skspark.ml.classification import LogisticRegression, LogisticRegressionModel
+from skspark.ml.evaluation import Evaluator, RegressionEvaluator
 from skspark.ml.linalg import DenseMatrix, DenseVector
+from skspark.ml.regression import LinearRegression
 from skspark.models import RandomForestClassifier
 
 rows = [{"city": "Oslo", "x": 1.0}]
@@ -52,3 +54,14 @@ feature.VectorAssembler(inputCols="x")  # type: ignore[arg-type]
 LogisticRegression().setMaxIter(0.5)  # type: ignore[arg-type]
 spark_indexer.transform(rows)  # type: ignore[attr-defined]
 print(spark_indexer.labels)  # type: ignore[attr-defined]
+
+evaluator = RegressionEvaluator(metricName="mae").setLabelCol("x")
+assert_type(evaluator.evaluate(rows, {evaluator.metricName: "r2"}), float)
+assert_type(evaluator.getThroughOrigin(), bool)
+assert_type(LinearRegression().fit(rows).summary.pValues, list[float])
+assert_type(LogisticRegression().fit(rows).evaluate(rows).accuracy, float)
+any_evaluator: Evaluator = evaluator
+
+RegressionEvaluator(metric_name="mae")  # type: ignore[call-arg]
+evaluator.setThroughOrigin("yes")  # type: ignore[arg-type]
+print(LinearRegression().fit(rows).evaluate(rows).objectiveHistory)  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""PySpark's summaries: how a model does on its training rows, or on others."""
