@@ -65,7 +65,7 @@ def test_rows_without_weight_count_for_nothing(model):
 
 @each_model
 def test_nan_is_refused_after_training_on_all_of_x(model):
-    with pytest.raises(InputError, match="NaN.*Imputer"):
+    with pytest.raises(InputError, match=r"NaN.*Imputer"):
         fitted(model).predict([[1, np.nan, 1, 1]])
 
 
@@ -152,7 +152,7 @@ def test_the_hinge_loss_is_scikit_learns():
 
 def test_more_classes_need_one_against_the_rest():
     labels = np.where(X[:, 0] > 2, "east", np.where(X[:, 1] > 1, "north", "south"))
-    with pytest.raises(InputError, match="3 classes. Only binary.*OneVsRestClassifier"):
+    with pytest.raises(InputError, match=r"3 classes. Only binary.*OneVsRestClassifier"):
         LinearSVC().fit(X, labels)
     assert OneVsRestClassifier(LinearSVC()).fit(X, labels).score(X, labels) > 0.9
 
