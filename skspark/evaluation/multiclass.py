@@ -33,14 +33,7 @@ class ClassTotals:
         self._false_positives = np.bincount(mistaken_for + 1, wrong_weights, n_classes + 1)[1:]
         codes[wrong] += n_classes
         right_then_wrong = np.bincount(codes, weights, 2 * n_classes).reshape(2, n_classes)
-        self._true_positives, self._false_negatives = right_then_wrong
-        self._support = right_then_wrong.sum(axis=0)
-
-    def accuracy(self) -> float:
-        return float(self._true_positives.sum() / self._support.sum())
-
-    def hamming_loss(self) -> float:
-        return float(self._false_negatives.sum() / self._support.sum())
+        self._true_positives, self._support = right_then_wrong[0], right_then_wrong.sum(axis=0)
 
     def precision(self) -> np.ndarray:
         return divide(self._true_positives, self._true_positives + self._false_positives, 0.0)
@@ -125,14 +118,15 @@ class MulticlassClassificationEvaluator(Evaluator):
         name, label = self.metric_name, table[self.label_col]
         if name == "logLoss":
             return _log_loss(label, table[self.probability_col], weights, self.eps)
-        totals = ClassTotals(label, table[self.prediction_col], weights)
+        prediction = table[self.prediction_col]
+        if name in ("accuracy", "hammingLoss"):
+            return share_of_rows(label, prediction, weights, right=name == "accuracy")
+        totals = ClassTotals(label, prediction, weights)
         if name in _BY_LABEL:
             return _BY_LABEL[name](totals, self.beta)[self._position_among(totals.labels, label)]
         if name in _WEIGHTED:
             return totals.weighted(_WEIGHTED[name](totals, self.beta))
-        if name == "f1":
-            return totals.weighted(totals.f_measure(1.0))
-        return totals.accuracy() if name == "accuracy" else totals.hamming_loss()
+        return totals.weighted(totals.f_measure(1.0))
 
     def _position_among(self, classes: np.ndarray, label: Column) -> int:
         if self.metric_label not in classes:
@@ -141,6 +135,12 @@ class MulticlassClassificationEvaluator(Evaluator):
                 f"Use one of {classes[:20].tolist()}."
             )
         return int(classes.searchsorted(self.metric_label))
+
+
+def share_of_rows(label: Column, prediction: Column, weights: Weights, right: bool) -> float:
+    """The share that is predicted ``right``, or else wrong. Any number may stand for a class."""
+    agree = read_numbers(label, "label") == read_numbers(prediction, "prediction")
+    return float(np.average(agree if right else ~agree, weights=weights))
 
 
 def _log_loss(label: Column, probability: Column, weights: Weights, eps: float) -> float:

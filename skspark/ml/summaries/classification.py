@@ -8,7 +8,7 @@ from sklearn.metrics import auc
 
 from skspark.evaluation.base import Weights, read_weights
 from skspark.evaluation.binary import DEFAULT_BINS, Curves
-from skspark.evaluation.multiclass import ClassTotals
+from skspark.evaluation.multiclass import ClassTotals, share_of_rows
 from skspark.ml.summaries.base import TrainingSummary, WithFeatures, WithLabel
 
 __all__ = [
@@ -53,7 +53,8 @@ class ClassificationSummary(WithLabel):
     @property
     def accuracy(self) -> float:
         """The share of the rows that are predicted right."""
-        return self._totals.accuracy()
+        label, prediction = self._table[self.labelCol], self._table[self.predictionCol]
+        return share_of_rows(label, prediction, self._weights, right=True)
 
     @property
     def precisionByLabel(self) -> list[float]:
