@@ -46,6 +46,16 @@ def csr(values: np.ndarray, indices: np.ndarray, pointers: np.ndarray, width: in
     return matrix
 
 
+def add_to_cells(terms: np.ndarray, cells: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
+    """Add row i of ``terms`` to the rows ``cells[ends[i]:ends[i + 1]]`` of ``size``, in turn.
+
+    It is ``np.add.at``, but quicker, and other threads run meanwhile.
+    """
+    membership = csr(np.ones(len(cells)), cells, ends, size)
+    membership.__class__, membership._shape = sparse.csc_matrix, (size, len(terms))  # its transpose
+    return membership @ terms
+
+
 def with_values(matrix: CSR, values: np.ndarray) -> CSR:
     """``matrix`` with other stored values, sharing nothing with it."""
     return csr(values, matrix.indices.copy(), matrix.indptr.copy(), matrix.shape[1])

@@ -1,18 +1,23 @@
 """What the tree models share: Spark's parameters, leaf indices and feature importances."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 
 from skspark.base import LONG, cached, integer, learned, param, public_method, real
-from skspark.exceptions import InputError
+from skspark.exceptions import InputError, ParameterError
 from skspark.jvm.spelling import spell_float
 from skspark.models.base import SupervisedPredictor, require_shape
 from skspark.models.classifier import ProbabilisticClassifier
+from skspark.models.training import TrainingRows
+from skspark.models.trees.training.criterion import Criterion
+from skspark.models.trees.training.grower import Grower
+from skspark.models.trees.training.settings import MAX_BINS, MAX_GROWN_DEPTH
 from skspark.models.trees.tree import Tree
 from skspark.models.trees.walker import Walker
-from skspark.numerics import MAX_SLOTS
+from skspark.numerics import MAX_SLOTS, require_within
+from skspark.numerics.progress import progress
 from skspark.table import NOMINAL, Attribute, Column, ScalarColumn, Slots, VectorColumn
 
 
@@ -29,11 +34,43 @@ class TreeModel(SupervisedPredictor):
     max_memory_in_mb: int = param(256, integer(0))
     cache_node_ids: bool = param(False, bool)
     checkpoint_interval: int = param(10, integer(-1))
+    impurity: str = param("variance", str)
 
     num_features_: int = learned()
 
     _normalises_each_tree: ClassVar[bool] = True
     """Whether each tree's importances are scaled to 1 before they are added up."""
+
+    _impurities: ClassVar[tuple[str, ...]] = ("variance",)
+
+    def _train(self, rows: TrainingRows) -> None:
+        # These are not checked for a loaded model, on which they have no effect.
+        require_within(
+            self.max_depth, MAX_GROWN_DEPTH, "levels", "Lower max_depth, as Spark demands."
+        )
+        require_within(self.max_bins, MAX_BINS, "bins", "Lower max_bins.")
+        require_option("impurity", self.impurity, self._impurities)
+        self._grow(rows, self._seed_or_default(self.seed))
+        self.num_features_ = rows.features.width
+
+    def _grow(self, rows: TrainingRows, seed: int) -> None:
+        """Set the trees."""
+        raise NotImplementedError
+
+    def _grow_together(
+        self, rows: TrainingRows, counts: np.ndarray, n_features: int, seed: int
+    ) -> list[Tree]:
+        """A tree for each row of `counts`, which says how often its sample holds each row."""
+        criterion = Criterion(self.impurity.lower(), rows.labels, rows.n_classes, rows.weights)
+        with progress(type(self).__name__, len(counts) * self.max_depth, "levels") as advance:
+            batches = Grower(self, rows, seed).grow(criterion, counts, n_features, seed, advance)
+        prune = getattr(self, "prune_tree", True)
+        return [tree for batch in batches for tree in batch.trees(prune)]
+
+    def _checked_vector(self, column: Column) -> VectorColumn:
+        features = super()._checked_vector(column)
+        self._refuse_not_finite(features)
+        return features
 
     @property
     def _trees(self) -> list[Tree]:
@@ -109,6 +146,14 @@ class TreeClassifier(TreeModel, ProbabilisticClassifier):
 
     num_classes_: int = learned()
 
+    _impurities = ("gini", "entropy")
+
+    def _train(self, rows: TrainingRows) -> None:
+        if rows.n_classes < 2:
+            raise InputError("every label is 0, so there is one class. Pass rows of at least two.")
+        super()._train(rows)
+        self.num_classes_ = rows.n_classes
+
     def _raw(self, features: VectorColumn) -> np.ndarray:
         return self._sums(features)
 
@@ -120,6 +165,10 @@ class SingleTree(TreeModel):
     """A model of one tree."""
 
     tree_: Tree = learned(holds=Tree)
+
+    def _grow(self, rows: TrainingRows, seed: int) -> None:
+        each_once = np.ones((1, len(rows.labels)), np.uint8)
+        (self.tree_,) = self._grow_together(rows, each_once, rows.features.width, seed)
 
     @property
     def _trees(self) -> list[Tree]:
@@ -178,6 +227,12 @@ class Ensemble(TreeModel):
             raise InputError("trees_ is empty. Save the model again.")
         require_shape("tree_weights_", self.tree_weights_, len(self.trees_))
         super().check_fitted()
+
+
+def require_option(name: str, value: str, options: Collection[str]) -> None:
+    """Refuse a value that is none of the options. Spark takes them in any case."""
+    if value.lower() not in options:
+        raise ParameterError(f"{name} is {value!r:.80}. Use {' or '.join(map(repr, options))}.")
 
 
 def _debug_string(tree: Tree, indent: int) -> str:

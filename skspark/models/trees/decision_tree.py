@@ -7,27 +7,43 @@ from skspark.table import Column, ScalarColumn, VectorColumn
 
 
 class DecisionTreeClassifier(TreeClassifier, SingleTree):
-    """Apply a classification tree that Spark trained.
+    """A classification tree, grown as Spark grows it.
 
     The raw prediction is the weight of each class in the row's leaf. NaN goes right at a
     threshold, and a value that is no known category goes the way that most categories do.
 
     Parameters
     ----------
-    features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` prefers to ``y``.
+    features_col : str, default=None
+        The vector column. By default, all of X. A slot is categorical if its attribute says so.
+    label_col, weight_col : str, default=None
+        The columns of labels and of row weights, in place of ``y`` and ``sample_weight``.
     raw_prediction_col, probability_col, prediction_col : str, default=None
         The columns to append, by default under Spark's names. An empty name omits one.
     thresholds : list of float, default=None
         One for each class: the largest probability / threshold wins.
     leaf_col : str, default=None
         A column to append with the index of the row's leaf.
-    weight_col, impurity, max_bins, min_info_gain, seed : object
-        How Spark chose the splits. Kept for saving; they change no prediction.
-    max_depth, min_instances_per_node, min_weight_fraction_per_node, prune_tree : object
-        Where Spark stopped splitting. Kept only for saving.
-    max_memory_in_mb, cache_node_ids, checkpoint_interval : object
-        How Spark spread the work. Kept only for saving.
+    impurity : {"gini", "entropy"}, default="gini"
+        What a split lowers.
+    prune_tree : bool, default=True
+        Whether two leaves that predict the same class become one.
+    max_depth : int, default=5
+        The most splits between the root and a leaf, up to 30.
+    max_bins : int, default=32
+        The most ranges that a continuous feature is cut into, and the most categories of another.
+    min_instances_per_node : int, default=1
+        The fewest rows on either side of a split.
+    min_weight_fraction_per_node : float, default=0.0
+        The least share of all the weight on either side of a split.
+    min_info_gain : float, default=0.0
+        The least that a split must lower the impurity by.
+    seed : int, default=None
+        A seed gives the model that it gives in Spark. None stands for Scala's default.
+    max_memory_in_mb : int, default=256
+        How many nodes Spark splits at once. It matters only where nodes draw some of the features.
+    cache_node_ids, checkpoint_interval : bool and int
+        How Spark spreads the work. Kept for saving; they have no effect here.
 
     Attributes
     ----------
@@ -38,7 +54,14 @@ class DecisionTreeClassifier(TreeClassifier, SingleTree):
     feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark computes it.
     classes_ : ndarray of shape (n_classes,)
-        Spark's class indices.
+        The distinct labels in ``y``, or else Spark's class indices.
+
+    Examples
+    --------
+    >>> from skspark.models import DecisionTreeClassifier
+    >>> model = DecisionTreeClassifier().fit([[0], [1], [2], [3]], list("nnyy"))
+    >>> model.predict([[0.5], [4]])
+    array(['n', 'y'], dtype='<U1')
     """
 
     in_spark = InSpark(model="DecisionTreeClassificationModel")
@@ -48,22 +71,38 @@ class DecisionTreeClassifier(TreeClassifier, SingleTree):
 
 
 class DecisionTreeRegressor(SingleTree, Regressor):
-    """Apply a regression tree that Spark trained.
+    """A regression tree, grown as Spark grows it.
 
     Parameters
     ----------
-    features_col, label_col : str, default=None
-        The vector column, by default all of X, and the column that `score` prefers to ``y``.
+    features_col : str, default=None
+        The vector column. By default, all of X. A slot is categorical if its attribute says so.
+    label_col, weight_col : str, default=None
+        The columns of labels and of row weights, in place of ``y`` and ``sample_weight``.
     prediction_col : str, default=None
         The column to append, by default ``prediction``. An empty name omits it.
     variance_col : str, default=None
         A column to append with the variance of the training labels in the row's leaf.
     leaf_col : str, default=None
         A column to append with the index of the row's leaf.
-    weight_col, impurity, max_depth, min_instances_per_node, min_weight_fraction_per_node : object
-        How Spark rated splits and where it stopped. Kept for saving; they change no prediction.
-    seed, max_bins, min_info_gain, max_memory_in_mb, cache_node_ids, checkpoint_interval : object
-        How Spark searched for splits and spread the work. Kept only for saving.
+    impurity : {"variance"}, default="variance"
+        What a split lowers.
+    max_depth : int, default=5
+        The most splits between the root and a leaf, up to 30.
+    max_bins : int, default=32
+        The most ranges that a continuous feature is cut into, and the most categories of another.
+    min_instances_per_node : int, default=1
+        The fewest rows on either side of a split.
+    min_weight_fraction_per_node : float, default=0.0
+        The least share of all the weight on either side of a split.
+    min_info_gain : float, default=0.0
+        The least that a split must lower the impurity by.
+    seed : int, default=None
+        A seed gives the model that it gives in Spark. None stands for Scala's default.
+    max_memory_in_mb : int, default=256
+        How many nodes Spark splits at once. It matters only where nodes draw some of the features.
+    cache_node_ids, checkpoint_interval : bool and int
+        How Spark spreads the work. Kept for saving; they have no effect here.
 
     Attributes
     ----------
@@ -73,10 +112,16 @@ class DecisionTreeRegressor(SingleTree, Regressor):
         The tree's depth and number of nodes, and the width of the vector.
     feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the gain over all splits, as Spark computes it.
+
+    Examples
+    --------
+    >>> from skspark.models import DecisionTreeRegressor
+    >>> model = DecisionTreeRegressor().fit([[0], [1], [2], [3]], [1, 1, 5, 5])
+    >>> model.predict([[0.5], [4]])
+    array([1., 5.])
     """
 
     variance_col: str | None = param(None, str, names="output")
-    impurity: str = param("variance", str)
 
     in_spark = InSpark(model="DecisionTreeRegressionModel")
 

@@ -133,12 +133,7 @@ class Tree:
     @classmethod
     def from_plain(cls, fields: dict[str, Any]) -> "Tree":
         """The tree that `to_plain` gave."""
-        columns = dict(fields)
-        for name in _LISTS:
-            values, sizes = fields[name]
-            columns[name] = pa.LargeListArray.from_arrays(row_pointers(sizes), values)
-        split = [columns.pop(f"split.{name}") for name in _SPLIT_FIELDS]
-        return cls(pa.table(columns | {"split": pa.StructArray.from_arrays(split, _SPLIT_FIELDS)}))
+        return cls(node_table(fields))
 
     def _check_links(self, ids: np.ndarray) -> None:
         count, inner = self.num_nodes, ~self.is_leaf
@@ -170,6 +165,16 @@ class Tree:
                 raise LimitError(f"a tree's depth is past the limit of {MAX_DEPTH}. It is damaged.")
             levels.append(np.append(self.left[inner], self.right[inner]))
         return levels
+
+
+def node_table(fields: dict[str, Any]) -> pa.Table:
+    """The table of nodes, from arrays as `Tree.to_plain` gives them."""
+    columns = dict(fields)
+    for name in _LISTS:
+        values, sizes = fields[name]
+        columns[name] = pa.LargeListArray.from_arrays(row_pointers(sizes), values)
+    split = [columns.pop(f"split.{name}") for name in _SPLIT_FIELDS]
+    return pa.table(columns | {"split": pa.StructArray.from_arrays(split, _SPLIT_FIELDS)})
 
 
 def _with_node_schema(nodes: pa.Table) -> pa.Table:

@@ -1,0 +1,113 @@
+"""A quick estimate of every feature's best gain, which rules most features out.
+
+It adds rows up in any order, passes over zeros, and takes a node's sums from those of its parent
+and its sibling. That changes the last bits, so the features that come within rounding of the best
+are then measured as Spark measures them.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from skspark.models.trees.training.criterion import Visits
+from skspark.models.trees.training.splits import Splitter
+from skspark.numerics import map_row_blocks
+
+# The time to estimate the gain at one cell, and to start at all, in units of adding up one entry.
+_CELL_COST, _START_COST = 12, 150_000
+_BLOCK_ENTRIES = 1 << 18
+
+
+class Screen:
+    """The screen of one batch of trees. It keeps up to `capacity` sums for the next round."""
+
+    def __init__(self, splitter: Splitter, capacity: int) -> None:
+        self._splitter, self._criterion, self._bins = splitter, splitter.criterion, splitter.bins
+        self._capacity = capacity
+        self._parents, self._parent_sums = np.empty(0, np.intp), np.empty(0)
+
+    def pays_for(self, nodes: np.ndarray, n_features: int) -> np.ndarray:
+        """Which of the nodes are quicker to screen than to measure on so many features."""
+        cells, n_cells = self._splitter.cells, len(self._bins.edges)
+        per_row = (n_features - 1) * (1 + cells.lookup_cost) - 0.7 * cells.entries_per_row
+        per_node = n_features * self._bins.sizes.max() * 2 - n_cells * _CELL_COST
+        saving = self._criterion.count(nodes["sums"].T) * per_row + per_node
+        return (saving > 0) & (saving[saving > 0].sum() > _START_COST)
+
+    def shortlist(
+        self,
+        nodes: np.ndarray,
+        features: np.ndarray,
+        visits_of: Callable[[np.ndarray], Visits],
+    ) -> np.ndarray:
+        """Which of each node's `features` may hold its best split."""
+        criterion, bins, splitter = self._criterion, self._bins, self._splitter
+        totals = np.ascontiguousarray(nodes["sums"].T)
+        if not criterion.n_classes:
+            totals[2] = 0  # the squares cancel out of every gain
+        left = self._left_sums(self._histograms(nodes, visits_of), totals)
+        impurity = criterion.impurity(totals, criterion.weight(totals))[:, np.newaxis]
+        gains, weight, count = criterion.gains(left, totals[..., np.newaxis] - left, impurity)
+
+        def best(min_weight: float) -> np.ndarray:
+            allowed = (count >= splitter.settings.min_instances_per_node) & (weight >= min_weight)
+            largest = np.maximum.reduceat(np.where(allowed, gains, -np.inf), bins.first_cell, 1)
+            return np.take_along_axis(largest, features, 1)
+
+        # Sums are off by a share of the root's at most, since they come from it by subtraction.
+        slack = 8 * np.finfo(float).eps * (len(criterion.labels) + len(bins.sizes))
+        slack *= criterion.total_weight
+        is_exact = not (criterion.is_weighted and splitter.min_weight)
+        surely = best(splitter.min_weight + (slack if criterion.is_weighted else 0))
+        possibly = (
+            surely if is_exact and not criterion.is_weighted else best(splitter.min_weight - slack)
+        )
+        scale = 64 if criterion.n_classes else criterion.largest_label**2
+        tolerance = slack * scale / criterion.weight(totals)
+        is_judged = (bins.arity <= 2)[features]  # more categories have no fixed order
+        needed = np.where(is_judged, surely, -np.inf).max(axis=1) - tolerance
+        is_out = (possibly < needed[:, np.newaxis]) | (possibly == -np.inf)
+        return ~(is_out & is_judged)
+
+    def _histograms(
+        self, nodes: np.ndarray, visits_of: Callable[[np.ndarray], Visits]
+    ) -> np.ndarray:
+        """The sums for each node and cell. Of two siblings only the smaller is read."""
+        order = np.lexsort((self._criterion.count(nodes["sums"].T), nodes["parent"]))
+        parents = nodes["parent"][order]
+        (twins,) = np.nonzero((parents[1:] == parents[:-1]) & np.isin(parents[1:], self._parents))
+        smaller, larger = order[twins], order[twins + 1]
+        read = np.delete(np.arange(len(nodes)), larger)
+        sums = np.zeros((self._criterion.n_sums, len(nodes), len(self._bins.edges)))
+        partial = self._add_up(visits_of(nodes[read]), len(read))
+        stored = np.delete(np.arange(len(sums)), [] if self._criterion.n_classes else 2)
+        sums[np.ix_(stored, read)] = partial
+        if len(twins):
+            by_id = self._parents.argsort()
+            kept = by_id[self._parents.searchsorted(parents[twins], sorter=by_id)]
+            sums[:, larger] = self._parent_sums[:, kept] - sums[:, smaller]
+        if sums.size <= self._capacity:
+            self._parents, self._parent_sums = nodes["id"].copy(), sums
+        return sums
+
+    def _add_up(self, visits: Visits, n_nodes: int) -> np.ndarray:
+        cells, n_cells = self._splitter.cells, len(self._bins.edges)
+        size = n_nodes * n_cells
+
+        def add(block: slice) -> np.ndarray:
+            some = visits.take(block)
+            entries = cells.entries(some.rows, self._criterion.first_cells(some, size, n_cells))
+            return self._criterion.add_up(some, *entries, size)
+
+        width, block = int(cells.entries_per_row), max(_BLOCK_ENTRIES, 16 * size)
+        parts = map_row_blocks(add, len(visits.rows), width, block)
+        return reduce(np.add, parts).reshape(-1, n_nodes, n_cells)
+
+    def _left_sums(self, sums: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """The running sums within each feature, with the rows that it lacks in its bin for 0."""
+        first, zero = self._bins.first_cell, self._bins.first_cell + self._bins.zero_bin
+        left = sums.copy()
+        left[..., zero] += totals[..., np.newaxis] - np.add.reduceat(sums, first, axis=2)
+        left[..., first[1:]] -= totals[..., np.newaxis]  # which starts each feature from 0 again
+        return np.cumsum(left, axis=2, out=left)

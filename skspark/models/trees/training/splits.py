@@ -1,0 +1,179 @@
+"""The best split of each of some nodes, with Spark's sums to the last bit."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from skspark.models.trees.training.bins import Bins
+from skspark.models.trees.training.cells import Cells
+from skspark.models.trees.training.criterion import Criterion, Visits
+from skspark.models.trees.training.settings import Settings
+from skspark.numerics import map_row_blocks
+
+# No more pairs of a visit and a feature than this are added up in one call, unless it is one feature.
+_MAX_ENTRIES = 1 << 21
+
+
+class Splits(NamedTuple):
+    """A split for each node. Where none is allowed the gain is -inf, and the rest means nothing."""
+
+    gain: np.ndarray
+    feature: np.ndarray
+    goes_right: np.ndarray
+    """For each node and each bin of its feature."""
+    left: np.ndarray
+    right: np.ndarray
+    """The sums of each side."""
+
+
+@dataclass
+class Splitter:
+    """Tries every candidate of the features that it is given."""
+
+    settings: Settings
+    bins: Bins
+    cells: Cells
+    criterion: Criterion
+
+    @property
+    def min_weight(self) -> float:
+        return self.settings.min_weight_fraction_per_node * self.criterion.total_weight
+
+    def best_splits(
+        self, nodes: np.ndarray, features: np.ndarray, visits: Visits
+    ) -> tuple[Splits, np.ndarray]:
+        """The first best among each node's row of `features`, and each visit's bin for it.
+
+        It gives the roots among the `nodes` the sums and the impurity that Spark gives them.
+        """
+        (n_nodes, k), criterion = features.shape, self.criterion
+        # A candidate is a bin, or a subset of the categories, of one pair of a node and a feature.
+        pairs = features.ravel()
+        n_bins = int(np.maximum(self.bins.sizes[pairs], self._n_subsets(pairs)).max())
+        visited, sums = self._histograms(features, visits, n_bins)
+        ranks = self._sort_categories(sums, pairs)
+        is_candidate = criterion.count(sums) > 0  # an empty bin only repeats the split before it
+        for position in range(1, n_bins):
+            sums[:, position] += sums[:, position - 1]
+        totals = sums[:, -1].copy()
+        if self.bins.is_unordered[pairs].any():
+            self._try_subsets(sums, totals, is_candidate, features, visits, visited)
+        if (is_root := nodes["depth"] == 0).any():
+            first = sums[:, 0, ::k] + (totals[:, ::k] - sums[:, 0, ::k])
+            nodes["sums"][is_root] = first.T[is_root]
+            nodes["impurity"][is_root] = criterion.impurity(first, criterion.weight(first))[is_root]
+
+        gains = self._gains(sums, totals, is_candidate, nodes["impurity"].repeat(k))
+        gains = gains.reshape(n_nodes, -1)
+        best = gains.argmax(axis=1)
+        gain = gains[np.arange(n_nodes), best]
+        gain[gain < self.settings.min_info_gain] = -np.inf
+        choice, candidate = np.divmod(best, n_bins)
+        pair = np.arange(n_nodes) * k + choice
+        left, goes_right = sums[:, candidate, pair], ranks[pair] > candidate[:, np.newaxis]
+        if (subsets := self.bins.is_unordered[pairs[pair]]).any():
+            members = candidate[subsets, np.newaxis] + 1 >> np.arange(n_bins).clip(max=63)
+            goes_right[subsets] = members % 2 == 0
+        if k > 1:
+            visited = visited.take(np.arange(0, visited.size, k) + choice.take(visits.owners))
+        return Splits(gain, pairs[pair], goes_right, left, totals[:, pair] - left), visited.ravel()
+
+    def _histograms(
+        self, features: np.ndarray, visits: Visits, n_bins: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The bins of each visit, and the sums for each bin and pair, added in the rows' order."""
+        n_visits, step = len(visits.rows), max(1, _MAX_ENTRIES // max(len(visits.rows), 1))
+        parts = [
+            self._histograms_at_once(features[:, start : start + step], visits, n_bins)
+            for start in range(0, features.shape[1], step)
+        ]
+        visited, sums = (
+            parts[0] if len(parts) == 1 else (np.concatenate(p, -1) for p in zip(*parts))
+        )
+        return visited, sums.reshape(len(sums), n_bins, features.size)
+
+    def _histograms_at_once(
+        self, features: np.ndarray, visits: Visits, n_bins: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        shape, size = (len(visits.rows), features.shape[1]), n_bins * features.size
+        visited, cells = np.empty(shape, np.min_scalar_type(n_bins)), np.empty(shape, np.int32)
+
+        def look_up(block: slice) -> None:
+            some = visits.take(block)
+            visited[block] = self.cells.bins_at(some.rows, features, some.owners)
+            np.multiply(visited[block], np.int32(features.size), out=cells[block])
+            first = self.criterion.first_cells(some, size, shape[1])
+            cells[block] += first[:, np.newaxis] + np.arange(shape[1], dtype=np.int32)
+
+        map_row_blocks(look_up, *shape)
+        ends = np.arange(0, cells.size + 1, shape[1], np.int32)
+        sums = self.criterion.add_up(visits, cells.ravel(), ends, size)
+        return visited, np.ascontiguousarray(sums).reshape(-1, n_bins, *features.shape)
+
+    def _sort_categories(self, sums: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """Put categories in the order whose beginnings are tried. Return the rank of each bin."""
+        n_bins = sums.shape[1]
+        ranks = np.broadcast_to(np.arange(n_bins, dtype=np.int32), (len(pairs), n_bins))
+        arity = np.where(self.bins.is_unordered[pairs], 0, self.bins.arity[pairs])
+        ranks = ranks.copy() if arity.any() else ranks
+        # One-hot features go apart, so that they are not padded to the largest number of categories.
+        for chosen in map(np.flatnonzero, (arity == 2, arity > 2)):
+            if len(chosen):
+                count = arity[chosen].max()
+                keys = self.criterion.category_keys(sums[:, :count, chosen])
+                order = keys.argsort(axis=0, kind="stable")
+                sums[:, :count, chosen] = sums[:, order, chosen]
+                ranks[chosen, order] = np.arange(count)[:, np.newaxis]
+        return ranks
+
+    def _n_subsets(self, features: np.ndarray) -> np.ndarray:
+        return self.bins.slot_sizes[self.bins.slots[features]] * self.bins.is_unordered[features]
+
+    def _try_subsets(
+        self,
+        sums: np.ndarray,
+        totals: np.ndarray,
+        is_candidate: np.ndarray,
+        features: np.ndarray,
+        visits: Visits,
+        visited: np.ndarray,
+    ) -> None:
+        """For unordered features, make candidate i the categories whose bits are set in i + 1."""
+        n_subsets, k = self._n_subsets(features.ravel()), features.shape[1]
+        (pairs,) = n_subsets.nonzero()
+        subsets = np.arange(1, n_subsets.max() + 1)
+        is_candidate[:, pairs] = np.arange(len(is_candidate))[:, np.newaxis] < n_subsets[pairs]
+        if not self.criterion.is_weighted:  # then the sums are whole, and any order gives them
+            categories = np.arange(int(subsets[-1]).bit_length())
+            each = np.diff(sums[:, : len(categories), pairs], axis=1, prepend=0)
+            sums[:, : len(subsets), pairs] = (subsets[:, np.newaxis] >> categories & 1) @ each
+            return
+        totals[:, pairs] = self.criterion.totals(visits, len(features))[:, pairs // k]
+        entries, choices = n_subsets.reshape(features.shape)[visits.owners].nonzero()
+        by_pair = visits.take(entries)._replace(owners=visits.owners[entries] * k + choices)
+        for subset in subsets:
+            members = by_pair.take(subset >> visited[entries, choices] & 1 > 0)
+            sums[:, subset - 1, pairs] = self.criterion.totals(members, features.size)[:, pairs]
+
+    def _gains(
+        self, sums: np.ndarray, totals: np.ndarray, is_candidate: np.ndarray, impurity: np.ndarray
+    ) -> np.ndarray:
+        """The gain for each pair and candidate, or -inf."""
+        n_bins, n_pairs = is_candidate.shape
+        gains, flat = np.full(n_pairs * n_bins, -np.inf), sums.reshape(len(sums), -1)
+        candidates = np.flatnonzero(is_candidate)
+
+        def measure(block: slice) -> None:
+            bins = candidates[block] // n_pairs
+            pairs = candidates[block] - bins * n_pairs
+            left = flat.take(candidates[block], axis=1)
+            right = totals.take(pairs, axis=1) - left
+            gain, weight, count = self.criterion.gains(left, right, impurity.take(pairs))
+            is_allowed = (count >= self.settings.min_instances_per_node) & (
+                weight >= self.min_weight
+            )
+            gains[pairs * n_bins + bins] = np.where(is_allowed, gain, -np.inf)
+
+        map_row_blocks(measure, len(candidates), len(sums))
+        return gains
