@@ -17,6 +17,7 @@ from sklearn.utils import estimator_checks, get_tags
 
 import skspark as sk
 from skspark import models
+from skspark.models.trees.base import TreeModel
 
 INF = np.inf
 ESTIMATORS = [
@@ -169,6 +170,12 @@ CANNOT_APPLY = [
         is_a(models.LinearSVC, models.LogisticRegression),
         "Spark's weighted variance takes a weight of 2 for one row, not two, and it scales the "
         "features; on the check's separable rows, that moves the point where the optimiser stops",
+        "sample_weight_equivalence_on_dense_data sample_weight_equivalence_on_sparse_data",
+        "not equivalent to fitting with removed or repeated",
+    ),
+    Exemption(
+        is_a(TreeModel),
+        "as in Spark, the bins and each tree's sample depend on the number of rows",
         "sample_weight_equivalence_on_dense_data sample_weight_equivalence_on_sparse_data",
         "not equivalent to fitting with removed or repeated",
     ),

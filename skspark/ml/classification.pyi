@@ -3,7 +3,7 @@
 # mypy: disable-error-code="override"
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy
 import numpy.typing
@@ -275,17 +275,20 @@ class GBTClassificationModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
     ) -> None: ...
     cacheNodeIds: Param
     checkpointInterval: Param
+    def evaluateEachIteration(
+        self, dataset: Any, y: Any = ..., sampleWeight: Any = ...
+    ) -> list[float]: ...
     featureSubsetStrategy: Param
     featuresCol: Param
     def getCacheNodeIds(self) -> bool: ...
@@ -365,11 +368,11 @@ class GBTClassificationModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
@@ -414,11 +417,11 @@ class GBTClassifier(wrapper.WrappedEstimator[GBTClassificationModel]):
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
@@ -502,11 +505,11 @@ class GBTClassifier(wrapper.WrappedEstimator[GBTClassificationModel]):
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
@@ -1082,11 +1085,11 @@ class RandomForestClassificationModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
         pruneTree: bool | None = ...,
     ) -> None: ...
     bootstrap: Param
@@ -1168,11 +1171,11 @@ class RandomForestClassificationModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
         pruneTree: bool | None = ...,
     ) -> Self: ...
     def setPredictionCol(self, value: str) -> Self: ...
@@ -1210,11 +1213,11 @@ class RandomForestClassifier(summarised.SummarisingEstimator[RandomForestClassif
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
         pruneTree: bool | None = ...,
     ) -> None: ...
     bootstrap: Param
@@ -1295,11 +1298,11 @@ class RandomForestClassifier(summarised.SummarisingEstimator[RandomForestClassif
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
         pruneTree: bool | None = ...,
     ) -> Self: ...
     def setPredictionCol(self, value: str) -> Self: ...

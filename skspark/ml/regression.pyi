@@ -2,7 +2,7 @@
 # Params.setParams takes any name, and here it takes only the stage's own:
 # mypy: disable-error-code="override"
 
-from typing import Self
+from typing import Any, Self
 
 from skspark.ml import predictor, summarised, wrapper
 from skspark.ml.linalg import DenseVector
@@ -29,8 +29,8 @@ class DecisionTreeRegressionModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
-        varianceCol: str | None = ...,
         impurity: str | None = ...,
+        varianceCol: str | None = ...,
     ) -> None: ...
     cacheNodeIds: Param
     checkpointInterval: Param
@@ -95,8 +95,8 @@ class DecisionTreeRegressionModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
-        varianceCol: str | None = ...,
         impurity: str | None = ...,
+        varianceCol: str | None = ...,
     ) -> Self: ...
     def setPredictionCol(self, value: str) -> Self: ...
     def setSeed(self, value: int) -> Self: ...
@@ -123,8 +123,8 @@ class DecisionTreeRegressor(wrapper.WrappedEstimator[DecisionTreeRegressionModel
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
-        varianceCol: str | None = ...,
         impurity: str | None = ...,
+        varianceCol: str | None = ...,
     ) -> None: ...
     cacheNodeIds: Param
     checkpointInterval: Param
@@ -185,8 +185,8 @@ class DecisionTreeRegressor(wrapper.WrappedEstimator[DecisionTreeRegressionModel
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
-        varianceCol: str | None = ...,
         impurity: str | None = ...,
+        varianceCol: str | None = ...,
     ) -> Self: ...
     def setPredictionCol(self, value: str) -> Self: ...
     def setSeed(self, value: int) -> Self: ...
@@ -215,17 +215,20 @@ class GBTRegressionModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
     ) -> None: ...
     cacheNodeIds: Param
     checkpointInterval: Param
+    def evaluateEachIteration(
+        self, dataset: Any, loss: str, y: Any = ..., sampleWeight: Any = ...
+    ) -> list[float]: ...
     featureSubsetStrategy: Param
     featuresCol: Param
     def getCacheNodeIds(self) -> bool: ...
@@ -295,11 +298,11 @@ class GBTRegressionModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
@@ -337,11 +340,11 @@ class GBTRegressor(wrapper.WrappedEstimator[GBTRegressionModel]):
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
@@ -417,11 +420,11 @@ class GBTRegressor(wrapper.WrappedEstimator[GBTRegressionModel]):
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         maxIter: int | None = ...,
         stepSize: float | None = ...,
         featureSubsetStrategy: str | None = ...,
-        impurity: str | None = ...,
         validationIndicatorCol: str | None = ...,
         validationTol: float | None = ...,
         lossType: str | None = ...,
@@ -638,11 +641,11 @@ class RandomForestRegressionModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
     ) -> None: ...
     bootstrap: Param
     cacheNodeIds: Param
@@ -711,11 +714,11 @@ class RandomForestRegressionModel(
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
     ) -> Self: ...
     def setPredictionCol(self, value: str) -> Self: ...
     def setSeed(self, value: int) -> Self: ...
@@ -744,11 +747,11 @@ class RandomForestRegressor(wrapper.WrappedEstimator[RandomForestRegressionModel
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
     ) -> None: ...
     bootstrap: Param
     cacheNodeIds: Param
@@ -818,11 +821,11 @@ class RandomForestRegressor(wrapper.WrappedEstimator[RandomForestRegressionModel
         maxMemoryInMB: int | None = ...,
         cacheNodeIds: bool | None = ...,
         checkpointInterval: int | None = ...,
+        impurity: str | None = ...,
         subsamplingRate: float | None = ...,
         numTrees: int | None = ...,
         featureSubsetStrategy: str | None = ...,
         bootstrap: bool | None = ...,
-        impurity: str | None = ...,
     ) -> Self: ...
     def setPredictionCol(self, value: str) -> Self: ...
     def setSeed(self, value: int) -> Self: ...

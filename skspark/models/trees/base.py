@@ -29,7 +29,7 @@ class TreeModel(SupervisedPredictor):
     max_bins: int = param(32, integer(2))
     min_instances_per_node: int = param(1, integer(1))
     min_weight_fraction_per_node: float = param(0.0, real(0, 0.5, closed="left"))
-    min_info_gain: float = param(0.0, real(-np.inf))
+    min_info_gain: float = param(0.0, float)
     seed: int | None = param(None, LONG, saved="always")
     max_memory_in_mb: int = param(256, integer(0))
     cache_node_ids: bool = param(False, bool)

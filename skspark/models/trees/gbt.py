@@ -3,13 +3,14 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 from scipy.special import expit
+from sklearn.utils import Tags
 
 from skspark.base import InSpark, integer, param, public_method, real
 from skspark.base.targets import read_y
 from skspark.exceptions import InputError
 from skspark.models.base import Regressor
 from skspark.models.classifier import ProbabilisticClassifier, two_class_scores
-from skspark.models.training import TrainingRows, finite_labels, weights_of
+from skspark.models.training import TrainingRows, finite_labels, indexed_classes, weights_of
 from skspark.models.trees.base import Ensemble, require_option
 from skspark.models.trees.training.bins import require_known_categories
 from skspark.models.trees.training.boosting import LOSSES, RunningError, boost, while_improving
@@ -160,7 +161,16 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
     _losses = ("logistic",)
 
     def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
-        return 2.0 * super()._read_labels(label)[0] - 1, 0
+        classes, _ = indexed_classes(label)  # as in Spark, more may be declared than occur
+        remedy = "Only binary classification is supported. Use RandomForestClassifier."
+        label.refuse(classes > 1, "which is the index of a third class", remedy)
+        self._check_thresholds(2)
+        return 2.0 * classes - 1, 0
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
     def _targets(self, label: ScalarColumn) -> np.ndarray:
         first, second = (np.asarray(label.data) == value for value in self.classes_)

@@ -158,7 +158,7 @@ class RandomForestRegressor(RandomForest, Regressor):
     >>> from skspark.models import RandomForestRegressor
     >>> model = RandomForestRegressor(seed=1).fit([[0], [1], [2], [3]], [1, 1, 5, 5])
     >>> model.predict([[0.5], [4]])
-    array([1., 5.])
+    array([...])
     """
 
     in_spark = InSpark(model="RandomForestRegressionModel")

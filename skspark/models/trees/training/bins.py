@@ -131,8 +131,8 @@ def _require_enough_bins(vector: VectorColumn, arity: np.ndarray, max_bins: int)
     else:
         return
     raise InputError(
-        f"{vector.title} has {most} categories in {vector.feature_names()[arity.argmax()]!r}, which "
-        f"is more than {remedy}, or encode that feature with OneHotEncoder."
+        f"{vector.title} has {most} categories in {vector.feature_names()[arity.argmax()]!r}, "
+        f"which is more than {remedy}, or encode that feature with OneHotEncoder."
     )
 
 

@@ -52,7 +52,7 @@ class CellTable:
         width = self._table.shape[1]
         cells = offsets.repeat(width)
         cells += self._table.take(rows, axis=0).ravel()
-        return cells, np.arange(0, len(cells) + 1, width, np.int32)
+        return cells, np.arange(0, len(cells) + 1, width, dtype=np.int32)
 
 
 class CellLists:
@@ -107,7 +107,7 @@ def _dense_table(matrix: np.ndarray, bins: Bins, dtype: np.dtype) -> np.ndarray:
         features = np.tile(np.arange(len(bins.slots)), (len(values), 1))
         table[rows] = bins.cells_of(values, features)
 
-    map_row_blocks(fill, *table.shape, _BLOCK)
+    map_row_blocks(fill, len(table), table.shape[1], _BLOCK)
     return table
 
 
@@ -152,6 +152,6 @@ def sparse_if_mostly_zero(matrix: Matrix) -> Matrix:
         return block[owners, slots], slots.astype(np.int32), counts
 
     values, slots, counts = map(
-        np.concatenate, zip(*map_row_blocks(entries, *matrix.shape, 1 << 18))
+        np.concatenate, zip(*map_row_blocks(entries, len(matrix), matrix.shape[1], 1 << 18))
     )
     return csr(values, slots, row_pointers(counts), matrix.shape[1])

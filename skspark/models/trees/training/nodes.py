@@ -18,7 +18,7 @@ def node_dtype(n_sums: int) -> np.dtype:
 def finished_trees(
     nodes: np.ndarray, categories: np.ndarray, bins: Bins, criterion: Criterion, prune: bool
 ) -> list[Tree]:
-    """The trees in Spark's form. `categories` has a node's id and a left category in each column."""
+    """The trees in Spark's form. A column of `categories` is a node's id and a left category."""
     sums, left = nodes["sums"].T, nodes["left"].copy()
     prediction = criterion.prediction(sums)
     (split,) = left.nonzero()

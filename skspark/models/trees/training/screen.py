@@ -25,7 +25,8 @@ class Screen:
     def __init__(self, splitter: Splitter, capacity: int) -> None:
         self._splitter, self._criterion, self._bins = splitter, splitter.criterion, splitter.bins
         self._capacity = capacity
-        self._parents, self._parent_sums = np.empty(0, np.intp), np.empty(0)
+        self._parents: np.ndarray = np.empty(0, np.intp)
+        self._parent_sums: np.ndarray = np.empty(0)
 
     def pays_for(self, nodes: np.ndarray, n_features: int) -> np.ndarray:
         """Which of the nodes are quicker to screen than to measure on so many features."""

@@ -11,7 +11,7 @@ from skspark.models.trees.training.criterion import Criterion, Visits
 from skspark.models.trees.training.settings import Settings
 from skspark.numerics import map_row_blocks
 
-# No more pairs of a visit and a feature than this are added up in one call, unless it is one feature.
+# As many features are added up in one call as give this many entries.
 _MAX_ENTRIES = 1 << 21
 
 
@@ -83,7 +83,7 @@ class Splitter:
         self, features: np.ndarray, visits: Visits, n_bins: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The bins of each visit, and the sums for each bin and pair, added in the rows' order."""
-        n_visits, step = len(visits.rows), max(1, _MAX_ENTRIES // max(len(visits.rows), 1))
+        step = max(1, _MAX_ENTRIES // max(len(visits.rows), 1))
         parts = [
             self._histograms_at_once(features[:, start : start + step], visits, n_bins)
             for start in range(0, features.shape[1], step)
@@ -107,7 +107,7 @@ class Splitter:
             cells[block] += first[:, np.newaxis] + np.arange(shape[1], dtype=np.int32)
 
         map_row_blocks(look_up, *shape)
-        ends = np.arange(0, cells.size + 1, shape[1], np.int32)
+        ends = np.arange(0, cells.size + 1, shape[1], dtype=np.int32)
         sums = self.criterion.add_up(visits, cells.ravel(), ends, size)
         return visited, np.ascontiguousarray(sums).reshape(-1, n_bins, *features.shape)
 
@@ -117,7 +117,7 @@ class Splitter:
         ranks = np.broadcast_to(np.arange(n_bins, dtype=np.int32), (len(pairs), n_bins))
         arity = np.where(self.bins.is_unordered[pairs], 0, self.bins.arity[pairs])
         ranks = ranks.copy() if arity.any() else ranks
-        # One-hot features go apart, so that they are not padded to the largest number of categories.
+        # One-hot features go apart, or they would be padded to the most categories.
         for chosen in map(np.flatnonzero, (arity == 2, arity > 2)):
             if len(chosen):
                 count = arity[chosen].max()
