@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skspark.numerics import CSR, Matrix, csr, entry_rows, map_row_blocks
+from skspark.numerics import CSR, Matrix, csr, map_row_blocks
 from skspark.numerics.sparse import entries_of
 from skspark.table import VectorColumn
 
@@ -47,6 +47,15 @@ class Points(NamedTuple):
         matrix = csr(self.matrix.ravel(), slots, np.arange(n_rows + 1) * width, width)
         return Points(matrix, squared_lengths(matrix), self.sparse_rows)
 
+    def laid_out_by_row(self) -> "Points":
+        """The same points with each row's values side by side, where adding rows is quick."""
+        matrix = self.matrix
+        if not isinstance(matrix, np.ndarray) or matrix.flags.c_contiguous:
+            return self
+        by_row = np.empty(matrix.shape)
+        map_row_blocks(lambda rows: np.copyto(by_row[rows], matrix[rows]), *matrix.shape)
+        return self._replace(matrix=by_row)
+
     def without_unused_slots(self) -> tuple["Points", np.ndarray]:
         """The points in just the slots where some row stores a value, and a mask of those."""
         matrix: CSR = self.matrix
@@ -61,6 +70,7 @@ class Points(NamedTuple):
 
 def squared_lengths(matrix: Matrix) -> np.ndarray:
     if not isinstance(matrix, np.ndarray):
-        return np.bincount(entry_rows(matrix), matrix.data**2, matrix.shape[0])
+        first_slot = np.zeros(matrix.nnz, matrix.indices.dtype)  # the product adds them in order
+        return csr(matrix.data**2, first_slot, matrix.indptr, 1) @ np.ones(1)
     parts = map_row_blocks(lambda r: np.einsum("ij,ij->i", matrix[r], matrix[r]), *matrix.shape)
     return np.concatenate(parts)
