@@ -207,6 +207,11 @@ def _convert(column: Column, reading: Reading) -> Column:
     column = _in_fitted_type(column, fitted, reading.use)
     if column.attribute is None and column.type_is_inferred and not column.lacks_null:
         column = with_true_attribute(column, reading.attribute)  # Python's objects carry none
+        if column.attribute and types.is_integral(column.type) != types.is_integral(fitted.type):
+            # Only doubles bring their attribute into a vector, so here the type matters.
+            column = to_type(
+                column, fitted.type, "value" if column.attribute.count else reading.use
+            )
     return _with_fitted_missing(column, reading) if reading.tells_nan_from_null else column
 
 

@@ -16,7 +16,7 @@ from skspark.containers.pandas_frames import PandasFrame
 from skspark.exceptions import InputError, as_refusal
 from skspark.numerics import Matrix, csr
 from skspark.table import Column, ScalarColumn, Slots, Table, VectorColumn, as_scalars, stack
-from skspark.table.attributes import NUMERIC
+from skspark.table.attributes import BLANK, NUMERIC
 
 
 class Array(Container):
@@ -71,7 +71,8 @@ class Array(Container):
         columns = as_scalars(table.columns())
         if all(column.is_numeric for column in columns):
             vector = stack(columns, table.n_rows)
-            return with_attributes(vector) if any(c.attribute for c in columns) else vector.matrix
+            is_plain = all(column.attribute in (None, BLANK) for column in columns)
+            return vector.matrix if is_plain else with_attributes(vector)
         if len(columns) == 1 and columns[0].is_nested:
             return PandasFrame.write(table).iloc[:, 0]  # token lists stay in Arrow's form
         objects = list(map(_objects, columns))

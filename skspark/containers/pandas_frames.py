@@ -16,6 +16,13 @@ from skspark.containers.columns import (
 )
 from skspark.containers.container import Container, named_matrix, writeable
 from skspark.containers.edits import with_true_attribute
+from skspark.containers.frame_notes import (
+    NOTES_KEY,
+    is_noted,
+    notes_on,
+    passed_on,
+    with_noted_attribute,
+)
 from skspark.containers.list_dtype import ListArray
 from skspark.containers.scalar_dtype import AttributedDoubles
 from skspark.containers.slot_runs import Block, slot_runs
@@ -51,7 +58,7 @@ class PandasFrame(Container):
         by_label = frame.columns.is_unique  # which is quicker than by position
         column = _read(name, frame[self._labels[position]] if by_label else frame.iloc[:, position])
         column.auto_named = name in frame.attrs.get(_AUTO_NAMED_KEY, ())
-        return column
+        return with_noted_attribute(column, frame.attrs.get(NOTES_KEY, {}))
 
     def dtypes(self) -> list[np.dtype] | None:
         return self._plain_dtypes
@@ -98,6 +105,9 @@ class PandasFrame(Container):
             frame = frame.iloc[:, np.argsort(others + own)]
         frame.columns = _column_labels(table.names, source.columns)
         frame.attrs = source.attrs | added.attrs
+        if NOTES_KEY in source.attrs:
+            notes = passed_on(table, source.attrs[NOTES_KEY], list(map(str, source.columns)))
+            frame.attrs[NOTES_KEY] = notes | added.attrs.get(NOTES_KEY, {})
         return frame
 
 
@@ -153,13 +163,15 @@ def _frame(columns: list[Column], index: pd.Index) -> pd.DataFrame:
     frame.columns = [column.name for column in columns]
     if auto_named := [column.name for column in columns if column.auto_named]:
         frame.attrs[_AUTO_NAMED_KEY] = auto_named
+    if notes := notes_on(columns):
+        frame.attrs[NOTES_KEY] = notes
     return frame
 
 
 def _write(column: Column) -> Any:
     if isinstance(column, VectorColumn):
         return VectorArray(writeable(column))
-    if column.attribute is not None:
+    if column.attribute is not None and not is_noted(column):
         return AttributedDoubles(np.require(column.numbers(), requirements="W"), column.attribute)
     if isinstance(column.data, np.ndarray):
         return np.require(column.data, requirements="W")

@@ -10,6 +10,14 @@ from skspark._extras import import_extra
 from skspark.containers.columns import from_arrow, unreadable
 from skspark.containers.container import Container, named_matrix
 from skspark.containers.descriptions import from_described, to_described
+from skspark.containers.frame_notes import (
+    NOTES_KEY,
+    Notes,
+    is_noted,
+    notes_on,
+    passed_on,
+    with_noted_attribute,
+)
 from skspark.containers.slot_runs import Block, slot_runs
 from skspark.table import Column, Table, VectorColumn
 
@@ -23,7 +31,7 @@ def is_polars(X: object, kind: str = "DataFrame") -> bool:
 
 
 class PolarsFrame(Container):
-    """A polars frame, in which a column with attributes has an extension type."""
+    """A polars frame, in which a column with attributes has an extension type, or else a note."""
 
     states_types = True
     recognises = staticmethod(is_polars)
@@ -36,7 +44,12 @@ class PolarsFrame(Container):
         return Table(self, self.container.height, self.container.columns)
 
     def convert(self, position: int) -> Column:
-        return _read(self.container.to_series(position))
+        return with_noted_attribute(_read(self.container.to_series(position)), self._notes)
+
+    @property
+    def _notes(self) -> Notes:
+        """polars has no metadata, so they are on the Python object, and end with any operation."""
+        return vars(self.container).get(NOTES_KEY, {})
 
     def dtypes(self) -> list[np.dtype] | None:
         frame = self.container
@@ -55,14 +68,20 @@ class PolarsFrame(Container):
     def write(table: Table) -> Any:
         if table.matrix is not None:
             return _polars().concat(map(_frame, slot_runs(table.matrix)), how="horizontal")
-        columns = []
+        source, columns = table.source, []
+        notes: Notes = {}
+        if isinstance(source, PolarsFrame):
+            notes = passed_on(table, source._notes, source.container.columns)
         for position, (name, entry) in enumerate(zip(table.names, table.entries)):
-            if isinstance(entry, int) and isinstance(table.source, PolarsFrame):
-                series = table.source.container.to_series(entry).alias(name)
+            if isinstance(entry, int) and isinstance(source, PolarsFrame):
+                series = source.container.to_series(entry).alias(name)
                 columns.append(series if table.rows is None else series.gather(table.rows))
             else:
-                columns.append(_write(table.column(position)))
-        return _polars().DataFrame(columns)
+                columns.append(_write(column := table.column(position)))
+                notes |= notes_on([column])
+        frame = _polars().DataFrame(columns)
+        vars(frame)[NOTES_KEY] = notes
+        return frame
 
 
 @cache
@@ -92,6 +111,6 @@ def _frame(run: Block | list[Column]) -> Any:
 def _write(column: Column) -> Any:
     polars, (array, description) = _polars(), to_described(column)
     series = polars.Series(column.name, array)
-    if description is None:
+    if description is None or is_noted(column):
         return series
     return series.ext.to(polars.Extension(_EXTENSION, series.dtype, description))

@@ -13,7 +13,7 @@ from skspark.base.rollback import undone_on_failure
 from skspark.exceptions import InputError, as_refusal
 from skspark.jvm.strings import hash_code
 from skspark.models.training import TrainingRows, finite_labels, require_finite, weights_of
-from skspark.table import Column, ScalarColumn, Table, VectorColumn
+from skspark.table import BLANK, Column, ScalarColumn, Table, VectorColumn
 
 # Spark appends a model's columns in this order. Each model declares some of these parameters.
 _OUTPUTS = ("raw_prediction_col", "probability_col", "prediction_col", "variance_col", "leaf_col")
@@ -50,7 +50,6 @@ class Predictor(Stage):
 
     def _predictions(self, features: VectorColumn) -> dict[str, Column]:
         """The output columns, by the parameter that names each. Unused ones are dropped later."""
-        # With an attribute, pandas would hold cluster indices as doubles, and NaN as null.
         return {"prediction_col": ScalarColumn("", self._predict(features))}
 
     def _predict(self, features: VectorColumn) -> np.ndarray:
@@ -180,6 +179,13 @@ class Regressor(RegressorMixin, SupervisedPredictor):
 
     def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
         return finite_labels(label), 0
+
+    def _transform(self, inputs: list[Column]) -> list[Column]:
+        """Spark declares each column of amounts, such as the prediction, to be numeric."""
+        return [
+            c.replace(attribute=c.attribute or BLANK) if isinstance(c, ScalarColumn) else c
+            for c in super()._transform(inputs)
+        ]
 
     @public_method
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

@@ -14,7 +14,7 @@ from skspark.models.clustering.points import Points
 from skspark.models.training import TrainingRows, weights_of
 from skspark.numerics import require_within
 from skspark.numerics.progress import progress
-from skspark.table import Column, ScalarColumn, VectorColumn
+from skspark.table import NOMINAL, Attribute, Column, ScalarColumn, VectorColumn
 
 MAX_CLUSTERS = 10_000
 
@@ -116,14 +116,15 @@ class KMeans(ClusterMixin, Predictor):
     def _train(self, rows: TrainingRows) -> None:
         require_within(self.k, MAX_CLUSTERS, "clusters", "Lower k.")
         points = self._points(rows.features)
+        if rows.features.dtype == np.float64:  # narrower values have taken their memory already
+            points = points.laid_out_by_row()
         # Hashed text leaves most slots empty, and dense centres would spend their time on those.
         narrowed, used = points.without_unused_slots()
         found = self._cluster(narrowed, rows.weights, self._uses_blocks(*points.matrix.shape))
+        self._refuse_degenerate(found, rows.features)
         centres = np.zeros((len(found.centres), len(used)))
         centres[:, used] = found.centres
-        if not (np.isfinite(centres).all() and np.isfinite(found.cost)):
-            raise InputError(self._why_no_centres(rows.features))
-        self.cluster_centers_ = centres
+        self.cluster_centers_ = read_only(centres, is_shared=False)
         self.training_cost_, self.n_iter_ = found.cost, found.n_iter
         self.labels_ = read_only(self._kind(found.centres).nearest(narrowed), is_shared=False)
 
@@ -146,10 +147,11 @@ class KMeans(ClusterMixin, Predictor):
         # Spark means to count the non-zero values here, but adds up the features' indices.
         return width > n_rows if self.solver == "auto" else self.solver == "block"
 
-    def _why_no_centres(self, features: VectorColumn) -> str:
-        if self.distance_measure == "cosine":
-            return f"the directions in {features.title} cancel out in a cluster. Raise k."
-        return f"{features.title} holds values too large to square. Scale them down first."
+    def _refuse_degenerate(self, found: Clustering, features: VectorColumn) -> None:
+        if self.distance_measure == "cosine" and not (abs(found.centres).sum(axis=1) > 0).all():
+            raise InputError(f"the rows of {features.title} cancel out in a cluster. Raise k.")
+        if not (np.isfinite(found.centres).all() and np.isfinite(found.cost)):
+            raise InputError(f"{features.title} holds values too large to square. Scale them down.")
 
     def _predict(self, features: VectorColumn) -> np.ndarray:
         self._refuse_not_finite(features)
@@ -158,8 +160,12 @@ class KMeans(ClusterMixin, Predictor):
     def _predictions(self, features: VectorColumn) -> dict[str, Column]:
         clusters = self._predict(features)
         if self.output_names is None:  # a result alone is doubles, in whatever container
-            clusters = clusters.astype(np.float64)
-        return {"prediction_col": ScalarColumn("", clusters)}
+            return {"prediction_col": ScalarColumn("", clusters.astype(np.float64))}
+        return {"prediction_col": ScalarColumn("", clusters, self._attribute)}
+
+    @cached
+    def _attribute(self) -> Attribute:
+        return Attribute(NOMINAL, num_values=len(self.cluster_centers_))
 
     def _points(self, features: VectorColumn) -> Points:
         points, remedy = Points.of(features), "Fill or drop such rows first."

@@ -98,7 +98,7 @@ class Attribute(Fingerprinted):
 
     def to_metadata(self) -> dict[str, Any]:
         """What Spark keeps in the schema of a scalar column."""
-        return {"ml_attr": {**self.to_dict(), "type": self.kind}}
+        return {"ml_attr": self.to_dict() | ({} if self.kind == NUMERIC else {"type": self.kind})}
 
 
 BLANK = Attribute()

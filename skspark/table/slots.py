@@ -173,7 +173,7 @@ def from_json(text: str | bytes) -> tuple[Attribute | Slots, bool, bool]:
     fields = json.loads(text)
     spark = fields.get("ml_attr", {})
     if "size" not in fields:
-        return Attribute.from_dict(spark["type"], spark), False, False
+        return Attribute.from_dict(spark.get("type", NUMERIC), spark), False, False
     size = fields["size"]
     describe = deferred(_from_groups, size, spark["attrs"]) if "attrs" in spark else None
     name = deferred(list, fields["names"]) if fields["names"] else None

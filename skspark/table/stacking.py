@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import cast
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from skspark.numerics import CSR, Matrix, OneHot, csr, map_row_blocks, to_dense
@@ -42,11 +43,15 @@ def stack(columns: Sequence[Column], n_rows: int, slots: Slots | None = None) ->
 
 
 def stacked_slots(columns: Sequence[Column]) -> Slots:
-    """The slots of the vector that `stack` makes: each column's own, named after the column."""
+    """The slots of the vector that `stack` makes: each column's own, named after the column.
+
+    As in Spark, a column of integers makes a numeric slot whatever its attribute.
+    """
     parts: list[Part] = []
     for column in columns:
         if isinstance(column, ScalarColumn) and not column.is_nested:
-            parts.append((column.name, column.attribute))
+            is_seen = column.attribute is not None and not pa.types.is_integer(column.type)
+            parts.append((column.name, column.attribute if is_seen else None))
         else:
             parts.append((column.name, column.as_vector().require_one_width().slots))
     width = sum(known.size if isinstance(known, Slots) else 1 for _, known in parts)

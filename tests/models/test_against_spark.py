@@ -107,10 +107,14 @@ def spark_frame(spark, X, is_sparse, labels=None):
     return frame.withMetadata("features", {"ml_attr": attributes}).cache()
 
 
-def kept_metadata(field):
-    """A regression's attribute is empty, and a column of integers cannot carry one."""
-    is_plain = field.metadata == {"ml_attr": {}} or field.dataType.typeName() == "integer"
-    return {} if is_plain else field.metadata
+def answer(result):
+    """What Spark has appended to the features."""
+    rows, fields = result.collect(), result.schema.fields[1:]
+    return {
+        "order": result.columns,
+        "columns": {field.name: [plain(row[field.name]) for row in rows] for field in fields},
+        "metadata": {field.name: field.metadata for field in fields},
+    }
 
 
 def member(model, name):
@@ -120,6 +124,8 @@ def member(model, name):
 
 @pytest.mark.parametrize(("name", "params", "values"), CASES, ids=[case[0] for case in CASES])
 def test_answers_as_spark(spark, tmp_path, name, params, values):
+    from pyspark.ml import linalg
+
     X, labels = draw(0, 400, values)
     estimator = find("pyspark", name)()._set(**params)
     theirs = estimator.fit(spark_frame(spark, X, False, labels))
@@ -130,12 +136,7 @@ def test_answers_as_spark(spark, tmp_path, name, params, values):
 
     for is_sparse in (False, True):
         result = theirs.transform(spark_frame(spark, X, is_sparse))
-        rows, fields = result.collect(), result.schema.fields[1:]
-        want = {
-            "order": result.columns,
-            "columns": {field.name: [plain(row[field.name]) for row in rows] for field in fields},
-            "metadata": {field.name: kept_metadata(field) for field in fields},
-        }
+        want, first = answer(result), vectors(X[:1], linalg.Vectors, is_sparse)[0]
         frame = pd.DataFrame({"features": pd.Series(vectors(X, Vectors, is_sparse), dtype=object)})
         assert difference(describe(model.transform(frame), want["columns"]), want) is None
         if "prediction" in want["columns"]:
@@ -143,7 +144,7 @@ def test_answers_as_spark(spark, tmp_path, name, params, values):
             assert difference(predictions, want["columns"]["prediction"]) is None
 
         for method in filter(lambda method: hasattr(theirs, method), ON_ONE_VECTOR):
-            answers = (getattr(m, method)(rows[0].features) for m in (wrap_stage(model), theirs))
+            answers = (getattr(m, method)(first) for m in (wrap_stage(model), theirs))
             assert difference(*map(plain, answers)) is None, method
 
     multinomial = name == "LogisticRegression" and theirs.numClasses > 2
@@ -176,6 +177,19 @@ def test_kmeans_refuses_nan_and_takes_infinity(spark, tmp_path, measure):
         theirs.transform(spark_frame(spark, X, False)).collect()
     with pytest.raises(InputError, match="NaN"):
         model.predict(X)
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "values"), [case for case in CASES if case[0] in ("KMeans", "NaiveBayes")]
+)
+def test_spark_scores_what_we_train(spark, tmp_path, name, params, values):
+    X, labels = draw(0, 200, values)
+    frame = labels.assign(features=pd.Series(vectors(X, Vectors, False), dtype=object))
+    ours = find("skspark", name)(**params).fit(frame)
+    ours.save(str(tmp_path / "model"))
+    theirs = find("pyspark", f"{name}Model").load(str(tmp_path / "model"))
+    want = answer(theirs.transform(spark_frame(spark, X, False)))
+    assert difference(describe(ours.transform(frame[["features"]]), want["columns"]), want) is None
 
 
 @pytest.mark.parametrize("name", models.__all__)
