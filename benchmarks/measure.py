@@ -30,6 +30,10 @@ class Job:
     target: float
     given: Collection[str] = ()
     """The input's columns, which do not count as output."""
+    input_bytes: int | None = None
+    """The size of the input, where memory is judged by that and not by the output."""
+    is_peer_warm: bool = False
+    """Whether earlier jobs have run Spark's code for this one, so that its first turn counts."""
 
 
 def _seconds(call):
@@ -43,7 +47,7 @@ def _seconds(call):
 def best_times(job):
     """Each side's best time over turns taken alternately."""
     times = [[_seconds(job.ours)], [_seconds(job.peer)]]
-    warms_up = [False, job.peer_name == "Spark"]
+    warms_up = [False, job.peer_name == "Spark" and not job.is_peer_warm]
     for turn in range(5):
         for call, found, jit in zip((job.ours, job.peer), times, warms_up):
             if (min(found) < _LONG and (turn < 2 or min(found) < _BUDGET)) or (jit and turn == 0):
@@ -66,10 +70,11 @@ def memory(job):
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _status("VmRSS")
     result = job.ours()
-    return max(_status("VmHWM") - before, 0), _size(result, job.given)
+    return max(_status("VmHWM") - before, 0), size_of(result, job.given)
 
 
-def _size(result, given):
+def size_of(result, given=()):
+    """The bytes of a matrix, or of a frame without the ``given`` columns."""
     if sparse.issparse(result):
         return result.data.nbytes + result.indices.nbytes + result.indptr.nbytes
     if isinstance(result, pd.DataFrame):
