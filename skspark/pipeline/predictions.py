@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from skspark.base import Step
+from skspark.base import Runner, Step, TableStage
 from skspark.base.targets import read_y
 from skspark.containers import read_sequence, read_table
 from skspark.containers.rows import Rows, count_rows
@@ -58,7 +58,8 @@ class Predictions:
         makers, names = self._makers(), metric.input_names
         if names is None:  # a frame shows the features already, which may be of any type
             names = [name for name in makers if name != "features" or not self.frames]
-        added = {name: makers[name]() if name in makers else self._find(name) for name in names}
+        makers = {name.lower(): make for name, make in makers.items()}  # as Spark finds columns
+        added = {name: makers.get(name.lower(), partial(self._find, name))() for name in names}
         if metric.label_name is not None:
             label = self._own_label(metric.label_name) if y is None else read_y(table, y)
             if label is not None:
@@ -76,7 +77,20 @@ class Predictions:
             if offered := [method for method in methods if hasattr(self.model, method)]:
                 name = getattr(self.predictor, parameter, None) or default
                 makers[name] = partial(self._output, offered[0])
+        if isinstance(self.model, TableStage) and as_frames(self.model_input):
+            for name in self.model.output_names or ():
+                makers[name] = partial(self._appended, name)
         return makers
+
+    @cached_property
+    def _transformed(self) -> Table:
+        return read_table(Runner(self.model_input).transform([self.model]).data)
+
+    def _appended(self, name: str) -> Column:
+        """An output of a stage on named columns, which makes Spark's columns itself."""
+        column = self._transformed[name]
+        is_text = isinstance(column, ScalarColumn) and not column.is_numeric
+        return self._as_numbers(column, as_indices=False) if is_text else column
 
     def _output(self, method: str) -> Column:
         values = np.asarray(getattr(self.model, method)(self.model_input))
@@ -98,16 +112,19 @@ class Predictions:
         """Labels or predictions, with a class that is no number replaced by its index."""
         classes = np.asarray(getattr(self.predictor, "classes_", ()))
         are_numbers = classes.dtype.kind in "biuf"
-        if are_numbers and (not as_indices or (classes == np.arange(len(classes))).all()):
+        # Scores may also have a slot for each index, even one that no training row had.
+        has_all_slots = getattr(self.predictor, "n_class_slots_", 0) > 0
+        are_indices = has_all_slots or np.array_equal(classes, np.arange(len(classes)))
+        if are_numbers and (are_indices or not as_indices):
             return column
         labels = column.as_scalar()
         labels.require_present("label")
         values = labels.arrow().to_pandas()
         indices = pd.Index(classes).get_indexer(values)
         unseen = indices < 0
-        if as_indices:
+        if as_indices or (labels.is_numeric and unseen.all()):  # or numbers meet text
             problem = f"which is not among the model's classes {classes[:20].tolist()}"
-            labels.refuse(unseen, problem, "Train on rows of every class, or drop such rows.")
+            labels.refuse(unseen, problem, "Score on the classes that it was trained on.")
         indices[unseen] = len(classes) + pd.factorize(values[unseen])[0]
         return ScalarColumn(column.name, indices.astype(np.float64))
 

@@ -34,6 +34,10 @@ class _KeptRowsScorer:
             request.score.add_request(param="sample_weight", alias=self.weight_request)
         return request
 
+    def _accept_sample_weight(self) -> bool:
+        """A search with several scorers asks each of them this, when it is given weights."""
+        return True
+
 
 def _best_steps(estimator: Step) -> list[Step]:
     """The steps inside pipelines and, at the end, inside a search."""

@@ -21,6 +21,7 @@ from skspark.ml.evaluation import (
     MulticlassClassificationEvaluator as Multiclass,
     RegressionEvaluator as Regression,
 )
+from skspark.models.on_columns import OnColumns
 
 RANDOM = np.random.default_rng(0)
 X, WEIGHTS = RANDOM.random((90, 2)), RANDOM.random(90)
@@ -61,11 +62,27 @@ def test_a_pipeline_that_makes_its_label_and_skips_rows(final, evaluator):
     assert sk.scorer(evaluator)(pipeline, WITH_GAPS.drop(columns="answer"), ANSWERS) == expected
 
 
-@pytest.mark.parametrize("evaluator", EVALUATORS[1:], ids=lambda e: e.getMetricName())
+@pytest.mark.parametrize("evaluator", EVALUATORS, ids=lambda e: e.getMetricName())
 def test_a_scikit_learn_last_stage(evaluator):
-    model = spark_pipeline(linear_model.LogisticRegression()).fit(WITH_GAPS)
+    model = spark_pipeline(ml.SklearnEstimator(linear_model.LogisticRegression())).fit(WITH_GAPS)
     expected = signed(evaluator, model.transform(WITH_GAPS))
     assert sk.scorer(evaluator)(model.to_sklearn(), WITH_GAPS) == expected
+
+
+def test_a_class_index_that_its_training_rows_lacked():
+    frame = pd.DataFrame({"features": X.tolist(), "label": 2 * Y})
+    model = ml.SklearnEstimator(naive_bayes.GaussianNB()).fit(frame)
+    frame.loc[:9, "label"], evaluator = 1, Multiclass(metricName="logLoss")
+    expected = signed(evaluator, model.transform(frame))
+    assert sk.scorer(evaluator)(model.to_sklearn(), frame) == expected
+
+
+def test_a_stage_on_named_columns_with_text_labels():
+    frame = pd.DataFrame({"features": X.tolist(), "label": ANSWERS})
+    ours = models.LogisticRegression(features_col="features").fit(frame, ANSWERS)
+    for model in ours, OnColumns(estimator=naive_bayes.GaussianNB()).fit(frame):
+        expected = metrics.precision_score(ANSWERS, model.predict(frame), pos_label="yes")
+        assert sk.scorer(EVALUATORS[3])(model, frame) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("y", [Y, ANSWERS, Y + 1, 2 * Y - 1, Y == 1, pd.Categorical(ANSWERS)])
@@ -117,6 +134,8 @@ def test_a_class_that_training_did_not_see():
     assert sk.scorer(Multiclass(metricName="accuracy"))(model, X, y) == pytest.approx(expected)
     with pytest.raises(InputError, match="'maybe', which is not among the model's classes"):
         sk.scorer(Binary())(model, X, y)
+    with pytest.raises(InputError, match=r"not among the model's classes \['no', 'yes'\]"):
+        sk.scorer(Multiclass())(model, X, Y)
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix, pd.DataFrame])
@@ -148,6 +167,13 @@ def test_searching_with_a_loss():
     assert ours.best_params_ == {"alpha": 0.1}
     assert ours.best_score_ == pytest.approx(theirs.best_score_)
     assert scoring(ours, X, Y) == pytest.approx(theirs.score(X, Y))
+
+
+def test_weights_in_a_search_with_several_scorers():
+    scoring = {"ours": sk.scorer(Regression()), "theirs": "neg_root_mean_squared_error"}
+    search = GridSearchCV(linear_model.Ridge(), {}, scoring=scoring, refit=False, cv=2)
+    results = search.fit(X, Y, sample_weight=WEIGHTS).cv_results_
+    assert results["mean_test_ours"] == pytest.approx(results["mean_test_theirs"])
 
 
 def test_routed_weights():
