@@ -101,7 +101,7 @@ def solution_gap(case, answer, other):
     return abs(first[differs] - second[differs]).max(initial=0) / largest
 
 
-def judge(case, expect):
+def judge(case, expect, spark=None):
     """The verdict on our fit, given Spark's. It fails where the two differ without excuse."""
     if "error" in expect:
         with pytest.raises(InputError):
@@ -118,22 +118,26 @@ def judge(case, expect):
             return SAME
         if gaps.max() <= 1e-13:
             return IDLE_STEPS
-    assert_no_further_than_rounding_moves_us(case, ours, expect)
+    reruns = [(our_answer(shaken(case, seed)), ours) for seed in range(6)]
+    if spark is not None and not is_within_scatter(case, ours, expect, reruns):
+        reruns += [(spark_answer(spark, shaken(case, seed)), expect) for seed in range(3)]
+    assert is_within_scatter(case, ours, expect, reruns)
     return PARTED
 
 
-def assert_no_further_than_rounding_moves_us(case, ours, expect):
-    """A path can amplify rounding until it is another. Our own fits must then scatter as far.
+def is_within_scatter(case, ours, expect, reruns):
+    """Whether the engines are no further apart than each is from its reruns on `shaken` rows.
 
-    The gap to Spark is held against that scatter at each iteration, so it must be tiny for as long
-    as the scatter is. Both grow by leaps, hence the factor between them.
+    A path can amplify rounding until it is another path. The gap between the engines is held
+    against the scatter at each iteration, so it must be tiny for as long as the scatter is. Both
+    grow by leaps, hence the factor between them.
     """
-    twins = [our_answer(shaken(case, seed)) for seed in range(6)]
-    length = max(len(answer["history"]) for answer in (ours, expect, *twins))
-    scatter = np.max([history_gaps(twin, ours, length) for twin in twins], axis=0)
+    length = max(len(answer["history"]) for pair in [(ours, expect), *reruns] for answer in pair)
+    scatter = np.max([history_gaps(*pair, length) for pair in reruns], axis=0)
     allowed = HISTORY_TOLERANCE + 100 * np.maximum.accumulate(scatter)
-    assert (history_gaps(ours, expect, length) <= allowed).all()
-    assert solution_gap(case, ours, expect) <= 100 * max(solution_gap(case, t, ours) for t in twins)
+    furthest = max(solution_gap(case, *pair) for pair in reruns)
+    follows = (history_gaps(ours, expect, length) <= allowed).all()
+    return follows and solution_gap(case, ours, expect) <= 100 * furthest
 
 
 def assert_collinear_with_the_same_fitted_values(case, expect):

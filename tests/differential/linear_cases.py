@@ -77,9 +77,8 @@ def draw_case(seed):
     if kind in ("normal", "l-bfgs", "huber"):
         name = "LinearRegression"
         labels = (draw_scores(random, X, 1)[:, 0] + pick(0, 3)) * pick(0.1, 1, 50)
-        params["solver"] = pick("auto", "normal" if kind == "normal" else "l-bfgs")
-        if kind == "l-bfgs":
-            params["solver"] = kind
+        solvers = {"normal": ("auto", "normal"), "huber": ("auto", "l-bfgs")}
+        params["solver"] = pick(*solvers.get(kind, ("l-bfgs", "l-bfgs")))
         if kind == "huber":
             params |= {"loss": "huber", "epsilon": pick(1.35, 1.35, 1.05, 3.0)}
         constant = pick(0.0, 2.0)

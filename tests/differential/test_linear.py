@@ -62,7 +62,7 @@ def test_the_judge_excuses_only_rounding(nudge):
 @pytest.mark.parametrize("seed", live_seeds(8))
 def test_random_fits(spark, seed, record_property):
     case = case_of(seed)
-    record_property("verdict", judge(case, spark_answer(spark, case)))
+    record_property("verdict", judge(case, spark_answer(spark, case), spark))
 
 
 @pytest.mark.spark

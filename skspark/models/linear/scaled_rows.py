@@ -34,8 +34,10 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, rows: TrainingRows) -> "Sample":
         matrix, labels, weights = rows.features.matrix, rows.labels, rows.weights
-        if not weights.all():
-            matrix, labels, weights = (item[weights > 0] for item in (matrix, labels, weights))
+        # Where one weight swallows the rest in their sum, no variance can be worked out.
+        kept = weights > 0 if weights.sum() > weights.max() else weights == weights.max()
+        if not kept.all():
+            matrix, labels, weights = (item[kept] for item in (matrix, labels, weights))
         return cls(matrix, labels, weights, *mean_and_deviation(matrix, weights, "a feature"))
 
 

@@ -64,6 +64,11 @@ def test_rows_without_weight_count_for_nothing(model):
 
 
 @each_model
+def test_a_weight_that_swallows_the_others_leaves_no_feature_varying(model):
+    assert not fitted(model, sample_weight=[1] + [1e-30] * 79).coef_.any()
+
+
+@each_model
 def test_nan_is_refused_after_training_on_all_of_x(model):
     with pytest.raises(InputError, match=r"NaN.*Imputer"):
         fitted(model).predict([[1, np.nan, 1, 1]])
