@@ -1,15 +1,23 @@
 """The evaluators give Spark's numbers, and refuse what Spark refuses."""
 
+import numpy as np
 import pytest
 
-from tests.differential.evaluations import our_answer, spark_answer
+from tests.differential.evaluations import case, our_answer, spark_answer
 from tests.differential.training import live_seeds, recorded
 
 RECORDED = recorded("evaluations")
 
 
 def assert_same(seed, expected):
-    assert our_answer(seed) == pytest.approx(expected, rel=1e-11, abs=1e-13, nan_ok=True)
+    answer = our_answer(seed)
+    assert answer.keys() == expected.keys()
+    for metric, value in expected.items():
+        # Spark takes "var" as a difference of mean squares, so it rounds on the scale of those.
+        scale = np.mean(case(seed)[1].columns["label"] ** 2.0) if metric == "var" else 1
+        if value is not None:
+            value = pytest.approx(value, rel=1e-11, abs=1e-13 * scale, nan_ok=True)
+        assert answer[metric] == value, metric
 
 
 @pytest.mark.parametrize("seed", RECORDED)

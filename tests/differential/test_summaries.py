@@ -14,8 +14,9 @@ def assert_same(seed, expected):
     for rows, members in expected.items():
         assert answer[rows].keys() == members.keys()
         for name, value in members.items():
-            close = pytest.approx(value, rel=1e-8, abs=1e-10, nan_ok=True)
-            assert answer[rows][name] == close, (rows, name)
+            if isinstance(value, float | list):
+                value = pytest.approx(value, rel=1e-8, abs=1e-10, nan_ok=True)
+            assert answer[rows][name] == value, (rows, name)
 
 
 @pytest.mark.parametrize("seed", RECORDED)
