@@ -14,7 +14,7 @@ def assert_same(seed, expected):
     assert answer.keys() == expected.keys()
     for metric, value in expected.items():
         # Spark takes "var" as a difference of mean squares, so it rounds on the scale of those.
-        scale = np.mean(case(seed)[1].columns["label"] ** 2.0) if metric == "var" else 1
+        scale = float(np.mean(case(seed)[1].columns["label"] ** 2.0)) if metric == "var" else 1
         if value is not None:
             value = pytest.approx(value, rel=1e-11, abs=1e-13 * scale, nan_ok=True)
         assert answer[metric] == value, metric
