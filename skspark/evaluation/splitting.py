@@ -24,7 +24,8 @@ def random_split(frame: Any, weights: Iterable[float], seed: int | None = None) 
     Parameters
     ----------
     frame : frame, array, sparse matrix or list of dicts
-        The rows. A sparse matrix counts as one column of sparse vectors.
+        The rows. A sparse matrix counts as one column of sparse vectors, and its parts are CSR
+        matrices of doubles.
     weights : list of float
         The expected size of each part, relative to the others. Each row is drawn on its own, so
         the sizes are not exact.

@@ -1,8 +1,9 @@
 """Parameters as PySpark has them: set or defaulted, and keys of param maps."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, Self
 
 from skspark.base import new_uid
@@ -28,8 +29,19 @@ class Param:
 ParamMap = dict[Param, Any]
 
 
+def _find_param_names(cls: type) -> list[str]:
+    return [name for name in dir(cls) if isinstance(getattr(cls, name, None), Param)]
+
+
+_param_names: Callable[..., list[str]] = cache(
+    _find_param_names
+)  # mypy takes no class for hashable
+
+
 class Params:
     """Something with a uid and parameters."""
+
+    _default_values: dict[str, Any] = {}
 
     def __init__(self) -> None:
         self.uid = new_uid(type(self).__name__)
@@ -38,8 +50,18 @@ class Params:
     def __repr__(self) -> str:
         return self.uid
 
+    @staticmethod
+    def _dummy() -> str:
+        """The parent of a `Param` that a class of your own declares, as in PySpark."""
+        return "undefined"
+
+    def _setDefault(self, **values: Any) -> Self:
+        """Give defaults to the parameters of a class of your own."""
+        self._default_values = self._default_values | own_copies(values)
+        return self
+
     def _defaults(self) -> dict[str, Any]:
-        return {}
+        return self._default_values
 
     def _inner_stages(self) -> Sequence[Any]:
         """The stages that it holds, to which `copy` passes a param map on."""
@@ -66,7 +88,7 @@ class Params:
     @property
     def params(self) -> list[Param]:
         """All the parameters, by name."""
-        return [self.getParam(name) for name in dir(type(self)) if self.hasParam(name)]
+        return [self.getParam(name) for name in _param_names(type(self))]
 
     def hasParam(self, paramName: str) -> bool:
         """Whether there is a parameter of that name."""

@@ -10,19 +10,17 @@ from skspark.base.runner import Runner
 from skspark.base.steps import Step, is_unaltered
 from skspark.containers import read_table
 from skspark.exceptions import InputTypeError, require_type
+from skspark.ml import scikit_learn
 from skspark.ml.base import Estimator, FittingRunner, Model, Transformer, require_unaltered
 from skspark.ml.derive import derive
 from skspark.ml.param import Param, ParamMap, Params
-from skspark.ml.scikit_learn import (
-    SklearnEstimator,
-    SklearnModel as SklearnModel,
-)  # old pickles name it here
 from skspark.ml.util import CLASSES, from_saved
 from skspark.ml.wrapper import APPLYING, FITTING
 from skspark.persistence.format.saved import Saved, SavedPipeline
 from skspark.persistence.format.spark2 import Spark2OneHotEncoder as _Spark2OneHotEncoder
 
 (Spark2OneHotEncoder,) = derive([_Spark2OneHotEncoder], __name__).values()
+SklearnModel = scikit_learn.SklearnModel  # older pickles look for it here
 
 
 class Pipeline(Estimator["PipelineModel"]):
@@ -83,7 +81,7 @@ class Pipeline(Estimator["PipelineModel"]):
     def _spark_stages(self) -> list[Transformer | Estimator[Any]]:
         stages = list(self.getStages())
         if stages and not isinstance(stages[-1], Params) and hasattr(stages[-1], "predict"):
-            stages[-1] = SklearnEstimator._of_bare(stages[-1])
+            stages[-1] = scikit_learn.SklearnEstimator._of_bare(stages[-1])
         for stage in stages:
             if not isinstance(stage, Estimator | Transformer):
                 raise InputTypeError(

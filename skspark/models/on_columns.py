@@ -144,8 +144,7 @@ class OnColumns(Stage):
         vector = inputs[0].as_vector().require_complete()
         if not getattr(self, "was_sparse_", vector.is_sparse):
             return to_dense(vector.matrix)
-        if vector.is_sparse and vector.entries.all():
-            return vector.matrix
+        # A copy, also because some of scikit-learn's estimators refuse a read-only one.
         matrix = sparse.csr_matrix(vector.matrix, copy=True)
         matrix.eliminate_zeros()
         return matrix

@@ -3,7 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 def running_on_threads(
     work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int
 ) -> Iterator[Iterator[Result]]:
-    """Give the result of each task in turn. Leaving the block stops those that are unfinished."""
+    """Give each task's result once it is ready. Leaving the block stops the unfinished ones."""
     if n_threads == 1:
         yield map(work, tasks)
         return
@@ -37,7 +37,7 @@ def running_on_threads(
 
     pool = ThreadPoolExecutor(n_threads)
     try:
-        yield pool.map(run, tasks)
+        yield map(Future.result, as_completed([pool.submit(run, task) for task in tasks]))
     finally:
         with lock:
             stopped = True

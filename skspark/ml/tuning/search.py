@@ -83,13 +83,13 @@ class Search:
         """Variants that share stages follow one another, so that few results wait at a time."""
         shared: dict[int, Once] = {}
         for variant in sorted(range(len(self._paths)), key=self._paths.__getitem__):
-            params, previous, shared = self._param_maps[variant], shared, {}
-            for number, stage in zip(self._paths[variant], self._stages[variant]):
-                advance = partial(_advance, stage, params, number in self._learned_from)
-                shared[number] = previous.get(number) or Once(advance)
-            yield Trial(
-                fold, variant, partial(self._run, variant, deque([split, *shared.values()]))
-            )
+            path = self._paths[variant]
+            shared = {number: shared[number] for number in path if number in shared}
+            for number, stage in zip(path, self._stages[variant]):
+                how = stage, self._param_maps[variant], number in self._learned_from
+                shared.setdefault(number, Once(partial(_advance, *how)))
+            work = deque([split, *shared.values()])
+            yield Trial(fold, variant, partial(self._run, variant, work))
 
     def _run(self, variant: int, work: deque[Once]) -> tuple[Transformer, Table]:
         fold = work.popleft()()

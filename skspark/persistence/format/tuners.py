@@ -12,7 +12,7 @@ from skspark.base import snake_case
 from skspark.base.params import Parameter
 from skspark.exceptions import InputError
 from skspark.numerics import require_within
-from skspark.persistence.format.metadata import PACKAGE, version_of
+from skspark.persistence.format.metadata import PACKAGE
 from skspark.persistence.format.params import Json, declaration_of, from_json, param_json, to_json
 from skspark.persistence.format.saved import Saved, SavedPipeline, SavedTuner, Setting
 
@@ -87,9 +87,7 @@ def read_tuner(metadata: Json, estimator: Saved, evaluator: Saved) -> SavedTuner
     listed, owners = params.pop(_MAPS), _by_uid(estimator, evaluator)
     if unknown := sorted(params.keys() - {*layout.params, *(() if fitted else _FITTING_PARAMS)}):
         raise InputError(f"{name} has no parameter {unknown[0]!r:.80}. Upgrade skspark.")
-    # Scala writes each value as a text of JSON, and so does PySpark's own writer from 4.0 on.
-    is_text = metadata["class"].startswith(PACKAGE) or version_of(metadata) >= (4, 0)
-    maps = [[_read_setting(entry, owners, is_text) for entry in entries] for entries in listed]
+    maps = [[_read_setting(entry, owners) for entry in entries] for entries in listed]
     tuner = SavedTuner(name, metadata["uid"], params, estimator, evaluator, maps)
     if fitted:
         first, *others = layout.metrics
@@ -112,10 +110,13 @@ def _write_setting(setting: Setting, owners: dict[str, Saved]) -> Json:
     return {"parent": parent, "name": name, "value": json.dumps(written), "isJson": "true"}
 
 
-def _read_setting(entry: Json, owners: dict[str, Saved], is_text: bool) -> Setting:
-    parent, name = entry["parent"], entry["name"]
+def _read_setting(entry: Json, owners: dict[str, Saved]) -> Setting:
+    parent, name, value = entry["parent"], entry["name"], entry["value"]
     parameter = _declaration(parent, name, owners)
-    value = json.loads(entry["value"]) if is_text else entry["value"]
+    # A value is a text of JSON, except that PySpark 3's own writer left it as it was.
+    takes_text = name == "foldCol" if parameter is None else parameter.type.spark == "string"
+    if isinstance(value, str) and (value.startswith('"') or not takes_text):
+        value = json.loads(value)
     value = value if parameter is None else from_json(parameter, value)
     _validate(owners[parent], name, value)
     return Setting(parent, name, value)
