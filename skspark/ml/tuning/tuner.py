@@ -16,11 +16,13 @@ from skspark.ml.param import Param, ParamMap, Params
 from skspark.ml.tuning.params import TunerParams
 from skspark.ml.tuning.search import Search, Trial
 from skspark.ml.wrapper import FITTING
+from skspark.numerics import require_within
 from skspark.numerics.progress import progress
 from skspark.numerics.workers import running_on_threads
 from skspark.persistence.format.saved import SavedTuner
 from skspark.table import ScalarColumn, Table
 
+MAX_FITS = 1_000_000
 _MAX_THREADS = 256
 
 
@@ -91,6 +93,8 @@ class Tuner(TunerParams, Estimator[Fitted]):
         name, threads = type(self).__name__, self.getParallelism()
         if not isinstance(threads, Integral) or threads < 1:
             raise ParameterError(f"{name}: parallelism is {threads!r:.80}. Pass 1 or more.")
+        n_fits = len(self._values["estimatorParamMaps"]) * self._splitter().get_n_splits()
+        require_within(n_fits, MAX_FITS, "fits", "Use fewer folds or param maps.")
         collects = self.getCollectSubModels()
         require_type(f"{name}: collectSubModels", collects, bool | np.bool_, "True or False")
 

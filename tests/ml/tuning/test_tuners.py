@@ -317,6 +317,7 @@ def test_progress(monkeypatch, capsys):
         ({"estimatorParamMaps": [{"regParam": 1}]}, "a key in"),
         ({"numFolds": 1}, "at least 2"),
         ({"numFolds": 200}, "validation data of fold"),
+        ({"numFolds": 10_000, "estimatorParamMaps": [{}] * 101}, "fits are past the limit"),
         ({"foldCol": "nothing"}, "'nothing' is not among"),
         ({"parallelism": 0}, "parallelism is 0"),
         ({"seed": 0.5}, "seed is 0.5"),
