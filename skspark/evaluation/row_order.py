@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from skspark.containers.columns import from_arrow, unreadable
 from skspark.jvm.text_order import text_order
-from skspark.numerics import row_pointers
+from skspark.numerics import CSR, map_row_blocks, row_pointers
 from skspark.table import Column, ScalarColumn, Table, VectorColumn
 from skspark.table.vector_rows import is_spark_vector
 
@@ -53,16 +54,10 @@ def _sort(keys: Iterable[Key], n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _keys(column: Column) -> Iterator[Key]:
     """What the column is compared by. Spark passes over a column that it cannot sort."""
-    if isinstance(column, ScalarColumn) and not is_spark_vector(column.type):
-        if _is_orderable(column.type):
-            yield lambda rows: _scalar_ranks(column.take(rows))
-        return
-    vector = column.as_vector()
-    if vector.null is None and not vector.is_sparse and not vector.sparse_rows.any():
-        for slot in vector.in_own_dtype.T:
-            yield partial(_slot_ranks, slot)
-    else:
-        yield lambda rows: _vector_ranks(vector.take(rows))
+    if isinstance(column, VectorColumn) or is_spark_vector(column.type):
+        yield from _vector_keys(column.as_vector())
+    elif _is_orderable(column.type):
+        yield lambda rows: _scalar_ranks(column.take(rows))
 
 
 def _is_orderable(kind: pa.DataType) -> bool:
@@ -71,21 +66,47 @@ def _is_orderable(kind: pa.DataType) -> bool:
     return all(_is_orderable(kind.field(position).type) for position in range(kind.num_fields))
 
 
-def _slot_ranks(slot: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return _number_ranks(slot[rows])
+def _vector_keys(vector: VectorColumn) -> Iterator[Key]:
+    """Nulls come first, then sparse rows by size, indices and values, then dense rows by values."""
+
+    def by_indices(rows: np.ndarray) -> np.ndarray:
+        stored = _stored(vector, rows)
+        return _sequence_ranks(stored.indices, stored.indptr)
+
+    def by_values(rows: np.ndarray) -> np.ndarray:
+        stored = _stored(vector, rows)
+        return _sequence_ranks(_number_ranks(stored.data), stored.indptr)
+
+    def by_slot(slot: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return _number_ranks(slot[rows])
+
+    present = np.ones(len(vector), bool) if vector.null is None else ~vector.null
+    is_sparse, is_dense = present & vector.sparse_rows, present & ~vector.sparse_rows
+    yield (is_sparse + 2 * is_dense).take
+    if vector.widths is not None:
+        yield partial(_ranks_among, is_sparse, vector.widths.take)
+    yield partial(_ranks_among, is_sparse, by_indices)
+    yield partial(_ranks_among, is_sparse, by_values)
+    if vector.is_sparse:
+        yield partial(_ranks_among, is_dense, by_values)
+    elif is_dense.any():  # the first slots mostly settle it
+        for slot in vector.in_own_dtype.T:
+            yield partial(_ranks_among, is_dense, partial(by_slot, slot))
 
 
-def _vector_ranks(vector: VectorColumn) -> np.ndarray:
-    """Sparse rows come first, by size, indices and values. Dense rows have only their values."""
-    stored, is_sparse = vector.stored(), vector.sparse_rows
-    sizes = vector.width if vector.widths is None else vector.widths
-    fields = [
-        ~is_sparse,
-        sizes * is_sparse,
-        _sequence_ranks(stored.indices, stored.indptr) * is_sparse,
-        _sequence_ranks(_number_ranks(stored.data), stored.indptr),
-    ]
-    return _nulls_first(_tuple_ranks(fields, len(vector)), vector.null)
+def _stored(vector: VectorColumn, rows: np.ndarray) -> CSR:
+    """What Spark stores of the rows. Working that out is done in blocks, to save memory."""
+    width = 1 if vector.is_sparse else vector.width
+    blocks = map_row_blocks(lambda block: vector.take(rows[block]).stored(), len(rows), width)
+    return sparse.vstack(blocks, "csr")
+
+
+def _ranks_among(chosen: np.ndarray, key: Key, rows: np.ndarray) -> np.ndarray:
+    """The key's ranks for the rows in a mask. The others all tie."""
+    ranks, inside = np.zeros(len(rows), np.int64), chosen[rows]
+    if inside.any():
+        ranks[inside] = key(rows[inside])
+    return ranks
 
 
 def _scalar_ranks(column: ScalarColumn) -> np.ndarray:
