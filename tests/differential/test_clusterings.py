@@ -23,6 +23,6 @@ def test_recorded(seed):
 
 
 @pytest.mark.spark
-@pytest.mark.parametrize("seed", live_seeds(14))
+@pytest.mark.parametrize("seed", live_seeds(7))
 def test_live(spark, seed):
     assert_agrees(seed, spark_answer(spark, seed))

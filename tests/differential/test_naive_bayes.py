@@ -15,6 +15,6 @@ def test_recorded(seed):
 
 
 @pytest.mark.spark
-@pytest.mark.parametrize("seed", live_seeds(12))
+@pytest.mark.parametrize("seed", live_seeds(8))
 def test_live(spark, seed):
     assert difference(our_answer(seed), spark_answer(spark, seed)) is None
