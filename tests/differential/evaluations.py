@@ -80,6 +80,8 @@ def case(seed):
     name, rows, params, metrics = (binary, multiclass, regression, clustering)[seed % 4](random)
     if random.rand() < 0.5:
         rows.columns["w"], params["weightCol"] = random_weights(random, len(rows.X)), "w"
+        if "r2" in metrics and not params["throughOrigin"] and not np.ptp(rows.columns["label"]):
+            metrics.remove("r2")  # Spark would divide by the rounding error of its weighted mean
     return name, rows, params, metrics
 
 
