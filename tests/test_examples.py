@@ -1,4 +1,5 @@
 import runpy
+import zipfile
 from pathlib import Path
 
 import matplotlib
@@ -53,3 +54,27 @@ def test_the_main_examples_matrix_is_sparks(spark):
     result = ours.fit(train).transform(test)
     assert (skspark.to_matrix(result, "features") != expected).nnz == 0
     assert skspark.column_metadata(result, "features") == theirs.schema["features"].metadata
+
+
+@pytest.mark.spark
+def test_the_whole_job_is_sparks(spark, tmp_path):
+    script = EXAMPLES / "whole_job.py"
+    ours, theirs = runpy.run_path(str(script), run_name="__main__"), {"__name__": "in_spark"}
+    exec(script.read_text().replace("skspark.ml", "pyspark.ml"), theirs)
+    with zipfile.ZipFile(ours["FLIGHTS"]) as archive:
+        path = archive.extract("flights.csv", tmp_path)
+    flights = spark.read.csv(path, header=True, inferSchema=True, nullValue="NA").coalesce(1)
+    flights = flights.selectExpr("*", "CASE WHEN arr_delay < 15 THEN 0D ELSE 1D END AS late")
+    # The split has sorted the rows by every column. The job needs only some of them after that.
+    needed = ["carrier", "origin", "dest", "sched_dep_time", "month", "day", "distance", "late"]
+    train, test = (part[needed].localCheckpoint() for part in flights.randomSplit([0.8, 0.2], 3))
+    model = theirs["make_search"]().fit(train)
+
+    assert (len(ours["train"]), len(ours["test"])) == (train.count(), test.count())
+    assert ours["model"].avgMetrics == pytest.approx(model.avgMetrics, rel=1e-12)
+    test_metric = model.getEvaluator().evaluate(model.transform(test))
+    assert ours["test_metric"] == pytest.approx(test_metric, rel=1e-12)
+    for name, tuned in (("ours", ours["model"]), ("theirs", model)):
+        tuned.save(str(tmp_path / name))
+    assert skspark.load(tmp_path / "ours")[-1].trees_ == skspark.load(tmp_path / "theirs")[-1].trees_
+    print(train.count(), test.count(), model.avgMetrics, test_metric)

@@ -76,14 +76,15 @@ class _Reader:
     def __init__(self, mean: float, n_lanes: int) -> None:
         self._limit = math.exp(-mean)
         self._largest = math.ceil(1000 * mean)  # Commons Math stops multiplying there
-        self._products, self._counts = np.zeros(n_lanes), np.zeros(n_lanes, np.uint8)
+        self._products: np.ndarray = np.zeros(n_lanes)
+        self._counts: np.ndarray = np.zeros(n_lanes, np.uint8)
 
     def read(self, doubles: np.ndarray) -> np.ndarray:
         """For each double the variate that it ends, or else `_UNFINISHED`."""
         n_lanes, limit = doubles.shape[1], self._limit
         products = np.concatenate([self._products, doubles.ravel()])
         may_go_on = products >= limit
-        counts = np.concatenate([self._counts, may_go_on[n_lanes:]])  # factors that did not end it
+        counts: np.ndarray = np.concatenate([self._counts, may_go_on[n_lanes:]])
         starts = may_go_on[:-n_lanes].copy()
         starts[n_lanes:] &= ~may_go_on[: -2 * n_lanes]
         may_go_on[-n_lanes:] = False  # until the next block

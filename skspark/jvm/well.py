@@ -15,6 +15,7 @@ _STATE_BITS, _HISTORY = 19937, 623
 # But for that output, a step reads no word that is younger than this.
 _SHORTEST_LAG = 70
 _WORD = 0xFFFFFFFF
+_SHIFTS = np.array([25, 9, 21], np.uint32)
 
 
 class Well:
@@ -73,7 +74,7 @@ class Well:
         outputs = np.empty((count + 1, *lanes), np.uint32)
         outputs[0] = output = self._output
         # NumPy is quickest where both operands have one type and shape.
-        by_25, by_9, by_21 = np.multiply.outer(np.uint32([25, 9, 21]), np.ones_like(output))
+        by_25, by_9, by_21 = np.multiply.outer(_SHIFTS, np.ones_like(output))
         for start in range(0, count, _SHORTEST_LAG):
             now, size = _HISTORY + start, min(_SHORTEST_LAG, count - start)
             lags = (70, 179, 449, 622, 623)
