@@ -76,5 +76,6 @@ def test_the_whole_job_is_sparks(spark, tmp_path):
     assert ours["test_metric"] == pytest.approx(test_metric, rel=1e-12)
     for name, tuned in (("ours", ours["model"]), ("theirs", model)):
         tuned.save(str(tmp_path / name))
-    assert skspark.load(tmp_path / "ours")[-1].trees_ == skspark.load(tmp_path / "theirs")[-1].trees_
+    first, second = (skspark.load(tmp_path / name)[-1] for name in ("ours", "theirs"))
+    assert first.trees_ == second.trees_
     print(train.count(), test.count(), model.avgMetrics, test_metric)

@@ -8,18 +8,24 @@ import json
 import tempfile
 
 import numpy as np
+import pytest
 
 import skspark
 from skspark.exceptions import SkSparkError
-from tests.differential.training import Rows, find
+from skspark.models.trees.training import batch, grower, splits
+from skspark.models.trees.training.screen import Screen
+from tests.differential.training import Rows, find, live_seeds, record, recorded
+from tests.parity.answers import difference
 
 NAMES = [
     f"{kind}{task}"
     for kind in ("DecisionTree", "RandomForest", "GBT")
     for task in ("Classifier", "Regressor")
 ]
-SHAPE = ("id", "leftChild", "rightChild", "split", "rawCount")
-NUMBERS = ("prediction", "impurity", "gain", "impurityStats")
+# Seeds whose models are small enough to keep, and those of them with few rows.
+SMALL = [1, 5, 7, 9, 11, 13, 16, 18, 20, 23, 24, 25, 26, 27, 28, 29, 30, 31, 33, 36, 37, 39, 43]
+SMALL += [44, 45, 51, 53, 54, 58, 59, 61, 63, 66, 67, 76, 78, 81, 82, 83, 86, 89, 90, 91, 96]
+RECORDED = [*SMALL, 3, 4, 8, 12, 14, 15, 21, 35, 42, 49]
 
 
 def random_features(random, n_rows):
@@ -106,31 +112,86 @@ def random_fit(seed):
     return name, random_params(random, name), Rows(X, columns, random.rand() < 0.5, categories)
 
 
-def digest(trees, fields):
-    text = json.dumps([tree.nodes.select(fields).to_pylist() for tree in trees])
-    return hashlib.sha1(text.replace("-0.0,", "0.0,").encode()).hexdigest()[:12]
+def rounds_as_the_jvm(name, params):
+    """The JVM's exp and log differ from NumPy's in the last bit, for about one value in 500."""
+    return name != "GBTClassifier" and params.get("impurity") != "entropy"
 
 
-def trees_of(stage):
-    return getattr(stage, "trees_", None) or [stage.tree_]
+def digest(value):
+    text = json.dumps(value).replace("-0.0,", "0.0,")
+    return hashlib.sha1(text.encode()).hexdigest()[:10]
 
 
-def spark_trees(spark, seed):
+def describe(stage, name, params):
+    """A digest of each whole tree; or else of each split, beside the numbers that may be off."""
+    trees = [tree.nodes.to_pylist() for tree in getattr(stage, "trees_", None) or [stage.tree_]]
+    if rounds_as_the_jvm(name, params):
+        return list(map(digest, trees))
+    nodes = (node for tree in trees for node in tree)
+    return [[digest([n["split"], n["rawCount"]]), n["gain"], n["prediction"]] for n in nodes]
+
+
+def errors_of(model, frame, name):
+    if not name.startswith("GBT"):
+        return []
+    losses = [()] if name == "GBTClassifier" else [("squared",), ("absolute",)]
+    return [list(model.evaluateEachIteration(frame, *loss)) for loss in losses]
+
+
+def spark_answer(spark, seed):
+    from py4j.protocol import Py4JJavaError
+    from pyspark.errors import PySparkException
+
     name, params, rows = random_fit(seed)
     frame = rows.spark_frame(spark)
     try:
         model = find("pyspark", name)()._set(**params).fit(frame)
-    except Exception as error:
-        assert type(error).__module__.startswith(("py4j", "pyspark"))
-        return None
+    except (Py4JJavaError, PySparkException):
+        return "refused"
     with tempfile.TemporaryDirectory() as folder:
         model.save(f"{folder}/model")
-        return trees_of(skspark.load(f"{folder}/model"))
+        stage = skspark.load(f"{folder}/model")
+    return {"trees": describe(stage, name, params), "errors": errors_of(model, frame, name)}
 
 
-def our_trees(seed):
+def assert_as_spark(seed, expected):
     name, params, rows = random_fit(seed)
-    try:
-        return trees_of(find("skspark", name)(**params).fit(rows.our_frame()).to_sklearn())
-    except SkSparkError:
-        return None
+    estimator, frame = find("skspark", name)(**params), rows.our_frame()
+    if expected == "refused":
+        with pytest.raises(SkSparkError):
+            estimator.fit(frame)
+        return
+    model = estimator.fit(frame)
+    trees = describe(model.to_sklearn(), name, params)
+    if not rounds_as_the_jvm(name, params):
+        for (split, gain, _), (their_split, their_gain, _) in zip(trees, expected["trees"]):
+            if split != their_split:  # the last bit broke a tie, and all that follows depends on it
+                assert max(gain, 0) == pytest.approx(max(their_gain, 0), rel=1e-9, abs=1e-14)
+                pytest.xfail("rounding in exp or log chose another split of the same gain")
+    answer = {"trees": trees, "errors": errors_of(model, frame, name)}
+    assert difference(answer, expected) is None
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("seed", live_seeds(24))
+def test_against_live_spark(spark, seed):
+    assert_as_spark(seed, spark_answer(spark, seed))
+
+
+@pytest.mark.parametrize("seed", RECORDED)
+def test_against_recordings(seed):
+    assert_as_spark(seed, recorded("trees")[seed])
+
+
+@pytest.mark.parametrize("seed", SMALL)
+def test_the_ways_of_large_inputs_give_the_same_trees(seed, monkeypatch):
+    """Every node is screened, each tree is a batch, and the work is cut into small parts."""
+    monkeypatch.setattr(Screen, "pays_for", lambda _, nodes, count: np.ones(len(nodes), bool))
+    monkeypatch.setattr(grower, "_BATCH_ROWS", 1)
+    monkeypatch.setattr(batch, "_MAX_SUMS", 4000)
+    monkeypatch.setattr(splits, "_MAX_ENTRIES", 400)
+    assert_as_spark(seed, recorded("trees")[seed])
+
+
+if __name__ == "__main__":
+    record("trees", RECORDED, spark_answer)
