@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -34,7 +34,7 @@ def thread_count() -> int:
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
     """``[work(item) for item in items]``, on threads if the job has enough ``cells``."""
     is_large = cells >= max(_THREADED_CELLS, len(items) * THREADED_ITEM_CELLS)
-    threads = min(thread_count(), len(items)) if is_large else 1
+    threads = min(thread_count(), len(items)) if is_large and len(items) > 1 else 1
     if threads <= 1:
         return list(map(work, items))
     errors = np.geterr()
@@ -48,6 +48,15 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], cells: i
     # A pool that lives for one call leaves nothing behind for ``fork`` to break.
     with ThreadPoolExecutor(threads) as pool:
         return [result for share in pool.map(run, shares) for result in share]
+
+
+def map_in_waves(
+    work: Callable[[Item], Result], items: Sequence[Item], cells: int
+) -> Iterator[Result]:
+    """`parallel_map` on a few items at a time, for results that are too large to keep."""
+    step = 1 if len(items) == 1 or thread_count() == 1 else 8 * thread_count()
+    for start in range(0, len(items), step):
+        yield from parallel_map(work, items[start : start + step], cells)
 
 
 def map_row_blocks(
@@ -91,6 +100,11 @@ def map_tiles(work: Callable[[slice, slice], object], matrix: np.ndarray) -> Non
         for top in range(0, n_rows, BLOCK_CELLS)
     ]
     parallel_map(lambda tile: work(*tile), tiles, matrix.size)
+
+
+def take_rows(array: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+    """``array[rows]``, which is several times slower than ``take`` on short rows."""
+    return array[rows] if isinstance(rows, slice) else array.take(rows, axis=0)
 
 
 def take_slots(matrix: np.ndarray, positions: np.ndarray) -> np.ndarray:

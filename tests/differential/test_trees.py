@@ -12,7 +12,7 @@ import pytest
 
 import skspark
 from skspark.exceptions import SkSparkError
-from skspark.models.trees.training import batch, grower, splits
+from skspark.models.trees.training import batch, grower, visits
 from skspark.models.trees.training.screen import Screen
 from tests.differential.training import Rows, find, live_seeds, record, recorded
 from tests.parity.answers import difference
@@ -189,7 +189,7 @@ def test_the_ways_of_large_inputs_give_the_same_trees(seed, monkeypatch):
     monkeypatch.setattr(Screen, "pays_for", lambda _, nodes, count: np.ones(len(nodes), bool))
     monkeypatch.setattr(grower, "_BATCH_ROWS", 1)
     monkeypatch.setattr(batch, "_MAX_SUMS", 4000)
-    monkeypatch.setattr(splits, "_MAX_ENTRIES", 400)
+    monkeypatch.setattr(visits, "_BLOCK_ROWS", 100)
     assert_as_spark(seed, recorded("trees")[seed])
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from skspark.models.trees.training.criterion import Visits
 from skspark.models.trees.training.nodes import finished_trees, node_dtype
 from skspark.models.trees.training.screen import Screen
-from skspark.models.trees.training.splits import Splitter
+from skspark.models.trees.training.splits import Splits, Splitter, Visited
+from skspark.models.trees.training.visits import Samples, Selection
 from skspark.models.trees.tree import Tree
+from skspark.numerics import parallel_map
 
 # The nodes that are measured in one go have about this many sums in their histograms.
 _MAX_SUMS = 1 << 20
@@ -33,21 +34,16 @@ class Batch:
 
     def __init__(self, splitter: Splitter, counts: np.ndarray, kept_sums: int) -> None:
         self._splitter, self._criterion = splitter, splitter.criterion
-        self._screen = Screen(splitter, kept_sums)
         n_trees, n_rows = counts.shape
-        counts = np.ascontiguousarray(counts)
-        self._counts = None if (counts == 1).all() else counts
-        most_nodes = n_trees * min(2 << int(splitter.settings.max_depth), 4 * n_rows) + 2 * n_trees
-        # The node that each row has reached in each tree. Outside a sample it is an id of no node.
-        self._outside = most_nodes
-        roots = np.arange(n_trees, dtype=np.min_scalar_type(most_nodes))[:, np.newaxis]
-        self._reached = roots + (counts == 0) * (roots.dtype.type(most_nodes) - roots)
+        most_nodes = n_trees * (min(2 << int(splitter.settings.max_depth), 4 * n_rows) + 2)
+        self._samples = Samples(self._criterion, counts, most_nodes)
+        self._screen = Screen(splitter, self._samples, kept_sums)
         self._categories = [np.empty((2, 0), np.intp)]
 
         self._nodes, self._n_nodes = np.zeros(64 * n_trees, node_dtype(self._criterion.n_sums)), 0
         nodes = self._new_nodes(n_trees)
         nodes["tree"], nodes["parent"] = nodes["id"], -1
-        nodes["sums"] = self._criterion.totals(self._visits(nodes), n_trees).T
+        nodes["sums"] = Selection(self._samples, nodes).totals().T
 
     def split(self, ids: np.ndarray, features: np.ndarray) -> np.ndarray:
         """Split nodes on their rows of `features`, in which -1 is a constant one.
@@ -65,7 +61,7 @@ class Batch:
 
         gains = self._nodes["gain"][ids]
         self._nodes["impurity"][ids[gains == -np.inf]] = -1.0  # Spark's mark for no allowed split
-        is_leaf = (gains <= 0) | (self._splitter.settings.max_depth == 0)
+        is_leaf = self._stay_leaves(gains)
         self._nodes["left"][ids[is_leaf]] = 0
         is_done = is_leaf.repeat(2) | (abs(children["impurity"]) < _PURE)
         is_done |= children["depth"] == self._splitter.settings.max_depth
@@ -76,12 +72,11 @@ class Batch:
         return finished_trees(nodes, categories, self._splitter.bins, self._criterion, prune)
 
     def predictions(self) -> np.ndarray | None:
-        """Each tree's prediction for each row, if every row is in every sample."""
-        if self._counts is not None:
+        """Each tree's prediction for each row in turn, if every row is in every sample."""
+        if self._samples.counts is not None:
             return None
-        return self._criterion.prediction(self._nodes["sums"][: self._n_nodes].T).take(
-            self._reached
-        )
+        by_node = self._criterion.prediction(self._nodes["sums"][: self._n_nodes].T)
+        return by_node.take(self._samples.reached)
 
     def _new_nodes(self, count: int) -> np.ndarray:
         start, self._n_nodes = self._n_nodes, self._n_nodes + count
@@ -95,8 +90,8 @@ class Batch:
         bins, n_sums = self._splitter.bins, self._criterion.n_sums
         is_usable = features >= 0
         if (is_stuck := ~is_usable.any(axis=1)).any():  # Spark then adds their rows up anew
-            visits = self._visits(self._nodes[ids[is_stuck]])
-            self._nodes["sums"][ids[is_stuck]] = self._criterion.totals(visits, is_stuck.sum()).T
+            stuck = ids[is_stuck]
+            self._nodes["sums"][stuck] = Selection(self._samples, self._nodes[stuck]).totals().T
             if is_stuck.all():
                 return
         n_features = int(is_usable.sum()) // len(ids)
@@ -106,7 +101,7 @@ class Batch:
             some = screened[start : start + step]
             nodes, usable = self._nodes[ids[some]], is_usable[some]
             own = np.where(usable, features[some], features[some].max(axis=1, keepdims=True))
-            worthy = self._screen.shortlist(nodes, own, self._visits_without_squares)
+            worthy = self._screen.shortlist(nodes, own)
             worthy[np.arange(len(some)), usable.argmax(axis=1)] |= nodes["depth"] == 0
             is_usable[some] &= worthy
         for positions, chosen in _rectangles(features, is_usable):
@@ -116,51 +111,40 @@ class Batch:
                 yield ids[positions[start : start + step]], chosen[start : start + step]
 
     def _split_group(self, ids: np.ndarray, features: np.ndarray) -> None:
-        nodes, bins = self._nodes[ids], self._splitter.bins
-        places, visits = self._locate(nodes, squares=True)
-        splits, visited = self._splitter.best_splits(nodes, features, visits)
-        nodes["gain"], nodes["feature"] = splits.gain, splits.feature
-        last_left = (~splits.goes_right).sum(axis=1) - 1
-        nodes["threshold"] = bins.edges.take(
-            bins.first_cell[splits.feature] + last_left, mode="clip"
-        )
+        nodes, bins, criterion = self._nodes[ids], self._splitter.bins, self._criterion
+        rows = Selection(self._samples, nodes)
+        splits, visited = self._splitter.best_splits(nodes, features, rows)
+        chosen, goes_left = features[np.arange(len(ids)), splits.choice], ~splits.goes_right
+        last_left = bins.first_cell[chosen] + goes_left.sum(axis=1) - 1
+        nodes["gain"], nodes["feature"] = splits.gain, chosen
+        nodes["threshold"] = bins.edges.take(last_left, mode="clip")
         self._nodes[ids] = nodes
-        for child, sums in ((nodes["left"], splits.left), (nodes["left"] + 1, splits.right)):
-            self._nodes["sums"][child] = sums.T
-            self._nodes["impurity"][child] = self._criterion.impurity(
-                sums, self._criterion.weight(sums)
-            )
-        n_bins = splits.goes_right.shape[1]
-        if (arity := bins.arity[splits.feature]).any():
-            owners, left = np.nonzero(
-                ~splits.goes_right & (np.arange(n_bins) < arity[:, np.newaxis])
-            )
-            self._categories.append(np.array([ids[owners], left]))
+        if (arity := bins.arity[chosen, np.newaxis]).any():
+            owners, categories = np.nonzero(goes_left & (np.arange(goes_left.shape[1]) < arity))
+            self._categories.append(np.array([ids[owners], categories]))
+        children = np.concatenate([nodes["left"], nodes["left"] + 1])
+        sums = np.concatenate([splits.left, splits.right], axis=1)
+        self._nodes["sums"][children] = sums.T
+        self._nodes["impurity"][children] = criterion.impurity(sums, criterion.weight(sums))
+        self._move_rows(nodes, splits, visited, rows.size)
 
-        stays = (splits.gain <= 0) | (self._splitter.settings.max_depth == 0)
-        children = nodes["left"][:, np.newaxis] + splits.goes_right
-        moves = np.where(stays[:, np.newaxis], ids[:, np.newaxis], children)
-        moves = moves.astype(self._reached.dtype)
-        self._reached.ravel()[places] = moves.take(visits.owners * n_bins + visited)
+    def _move_rows(self, nodes: np.ndarray, splits: Splits, visited: Visited, size: int) -> None:
+        """Send the rows of the nodes that are split on to the children."""
+        reached, n_bins = self._samples.reached, splits.goes_right.shape[1]
+        moves = (nodes["left"][:, np.newaxis] + splits.goes_right).astype(reached.dtype)
+        stays = self._stay_leaves(splits.gain)
+        moves[stays] = nodes["id"][stays, np.newaxis]
 
-    def _visits(self, nodes: np.ndarray) -> Visits:
-        return self._locate(nodes, squares=True)[1]
+        def move(position: int) -> None:
+            places, owners, bins = visited[position]
+            if (k := bins.shape[1]) > 1:
+                bins = bins.take(np.arange(0, bins.size, k) + splits.choice.take(owners))
+            reached[places] = moves.take(owners * n_bins + bins.ravel())
 
-    def _visits_without_squares(self, nodes: np.ndarray) -> Visits:
-        return self._locate(nodes, squares=False)[1]
+        parallel_map(move, range(len(visited)), size)
 
-    def _locate(self, nodes: np.ndarray, squares: bool) -> tuple[np.ndarray, Visits]:
-        """Where the nodes' rows are among those of all the trees, and their visits."""
-        position_of = np.full(self._n_nodes + 1, -1, np.int32)
-        position_of[nodes["id"]] = np.arange(len(nodes))
-        owners = position_of.take(self._reached.ravel(), mode="clip")
-        (places,) = np.nonzero(owners >= 0)
-        owners = owners.take(places).astype(np.intp)
-        rows = places
-        if len(self._reached) > 1:
-            rows = places - (nodes["tree"] * self._reached.shape[1]).take(owners)
-        counts = 1.0 if self._counts is None else self._counts.take(places)
-        return places, self._criterion.visits(rows, owners, counts, squares)
+    def _stay_leaves(self, gains: np.ndarray) -> np.ndarray:
+        return (gains <= 0) | (self._splitter.settings.max_depth == 0)
 
 
 def _rectangles(features: np.ndarray, is_chosen: np.ndarray) -> Iterator[Group]:

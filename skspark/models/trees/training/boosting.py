@@ -53,7 +53,7 @@ def boost(
         (tree,), weight = batch.trees(prune=True), settings.step_size if position else 1.0
         yield tree, weight
         known = batch.predictions()
-        scores += weight * (_predict(tree, rows.features.matrix) if known is None else known[0])
+        scores += weight * (_predict(tree, rows.features.matrix) if known is None else known)
 
 
 class RunningError:

@@ -6,11 +6,14 @@ import numpy as np
 
 from skspark.models.trees.training.bins import Bins
 from skspark.numerics import CSR, Matrix, csr, map_row_blocks, row_pointers
+from skspark.numerics.blocks import take_rows
 from skspark.numerics.sparse import entries_of
 
 # A table may have this many times as many entries as the sparse matrix that it stands for.
 _MAX_PADDING = 4
 _BLOCK = 1 << 15
+
+Rows = np.ndarray | slice
 
 
 class Cells(Protocol):
@@ -20,11 +23,11 @@ class Cells(Protocol):
     lookup_cost: float
     """The time that `bins_at` takes for one value, in units of adding one entry to a histogram."""
 
-    def bins_at(self, rows: np.ndarray, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    def bins_at(self, rows: Rows, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """For each of the rows, its bins for the ``features[owner]``."""
 
-    def entries(self, rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows' cells plus their offsets, and CSR's pointers. Zeros' cells may be left out."""
+    def entries(self, rows: Rows, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """The rows' cells plus their offsets, for `Histogram.add`. Zeros may be left out."""
 
 
 class CellTable:
@@ -37,9 +40,10 @@ class CellTable:
         self.entries_per_row = float(table.shape[1])
         self.lookup_cost = 2.0 if self._is_shared else 1.0
 
-    def bins_at(self, rows: np.ndarray, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    def bins_at(self, rows: Rows, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
         places = self._column_of.take(features).take(owners, axis=0)
-        places += (rows * self._table.shape[1])[:, np.newaxis]
+        numbers = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+        places += (numbers * self._table.shape[1])[:, np.newaxis]
         first, size, zero = (values.take(features) for values in self._ranges)
         bins = self._table.take(places)
         bins -= first.take(owners, axis=0)
@@ -48,11 +52,10 @@ class CellTable:
             bins = (bins - zeros) * (bins < size.take(owners, axis=0)) + zeros
         return bins
 
-    def entries(self, rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        width = self._table.shape[1]
-        cells = offsets.repeat(width)
-        cells += self._table.take(rows, axis=0).ravel()
-        return cells, np.arange(0, len(cells) + 1, width, dtype=np.int32)
+    def entries(self, rows: Rows, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        cells = offsets.repeat(self._table.shape[1])
+        cells += take_rows(self._table, rows).ravel()
+        return cells, None
 
 
 class CellLists:
@@ -65,13 +68,13 @@ class CellLists:
         self._zero_cell = (bins.first_cell + bins.zero_bin).astype(np.int32)
         self.entries_per_row = 2 * shifts.nnz / shifts.shape[0] + 8  # each is slower to gather
 
-    def bins_at(self, rows: np.ndarray, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    def bins_at(self, rows: Rows, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
         wanted = features.take(owners, axis=0)
-        local = np.arange(len(rows)).repeat(wanted.shape[1])
+        local = np.arange(len(owners)).repeat(wanted.shape[1])
         shifts = np.asarray(self._shifts[rows][local, wanted.ravel()]).reshape(wanted.shape)
         return shifts + self._zero_bin.take(wanted)
 
-    def entries(self, rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def entries(self, rows: Rows, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         chosen = self._shifts[rows]
         cells = self._zero_cell.take(chosen.indices) + chosen.data
         return cells + offsets.repeat(np.diff(chosen.indptr)), chosen.indptr

@@ -7,80 +7,56 @@ small nodes have many splits of equal worth, and rounding chooses among them.
 
 import math
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from skspark.numerics.sparse import add_to_cells
+from skspark.numerics.blocks import take_rows
 
 _SMALLEST = np.finfo(np.float64).smallest_subnormal
-
-
-class Visits(NamedTuple):
-    """The rows of some nodes. A row may be in several, and each node's are in ascending order."""
-
-    rows: np.ndarray
-    owners: np.ndarray
-    """The position of each one's node."""
-    terms: np.ndarray
-    """A row of what each adds to the sums."""
-    classes: np.ndarray | None
-    """For a classifier, the sum that the first of the `terms` goes to."""
-
-    def take(self, chosen: slice | np.ndarray) -> "Visits":
-        classes = None if self.classes is None else self.classes[chosen]
-        return Visits(self.rows[chosen], self.owners[chosen], self.terms[chosen], classes)
 
 
 class Criterion:
     """Judges splits by "gini", "entropy" or "variance". It takes sums along the first axis."""
 
     def __init__(self, name: str, labels: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        self.name, self.labels, self.n_classes = name, labels, n_classes
-        self.total_weight = weights.cumsum()[-1]
+        self.name, self.n_classes = name, n_classes
+        self.labels = labels.astype(np.int32) if n_classes else labels
         self._weights = None if (weights == 1).all() else weights
+        self.total_weight = len(weights) if self._weights is None else weights.cumsum()[-1]
         self.is_weighted = self._weights is not None
         self.n_stats = n_classes or 3
         self.n_sums = self.n_stats + self.is_weighted
+        self._terms_of_all: dict[bool, np.ndarray] = {}
 
     @cached_property
     def largest_label(self) -> float:
         return max(self.labels.max(), -self.labels.min())
 
-    def visits(
-        self, rows: np.ndarray, owners: np.ndarray, counts: np.ndarray | float, squares: bool
-    ) -> Visits:
-        """Rows that count so many times each. The labels' `squares` are needed for no gain."""
-        n_terms = 1 if self.n_classes else 2 + squares
-        terms, labels = np.empty((len(rows), n_terms + self.is_weighted)), self.labels.take(rows)
-        terms[:, 0] = counts if self._weights is None else counts * self._weights.take(rows)
+    def terms(
+        self, rows: np.ndarray | slice, counts: np.ndarray | None, squares: bool
+    ) -> np.ndarray:
+        """What each row adds to the sums, if it counts so many times, or else once.
+
+        A classifier's first term goes to the sum of the row's class. The sum of the labels'
+        `squares` cancels out of every gain, so an estimate can do without it.
+        """
+        if counts is not None:
+            return self._terms(rows, counts, squares)
+        if squares not in self._terms_of_all:
+            self._terms_of_all[squares] = self._terms(slice(None), 1.0, squares)
+        return take_rows(self._terms_of_all[squares], rows)
+
+    def _terms(
+        self, rows: np.ndarray | slice, counts: np.ndarray | float, squares: bool
+    ) -> np.ndarray:
+        labels, n_terms = take_rows(self.labels, rows), 1 if self.n_classes else 2 + squares
+        terms = np.empty((len(labels), n_terms + self.is_weighted))
+        terms[:, 0] = counts if self._weights is None else counts * take_rows(self._weights, rows)
         for power in range(1, n_terms):
             np.multiply(terms[:, power - 1], labels, out=terms[:, power])
         if self.is_weighted:
             terms[:, -1] = counts
-        return Visits(rows, owners, terms, labels if self.n_classes else None)
-
-    def first_cells(self, visits: Visits, size: int, stride: int) -> np.ndarray:
-        """For `add_up` into `size` cells: the first of each visit's node, if each has `stride`."""
-        cells = (visits.owners * stride).astype(np.int32)
-        if visits.classes is not None:
-            cells += visits.classes.astype(np.int32) * np.int32(size)
-        return cells
-
-    def add_up(self, visits: Visits, cells: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
-        """The sums in each of `size` cells. Visit i goes to ``cells[ends[i]:ends[i + 1]]``."""
-        sums = add_to_cells(visits.terms, cells, ends, size * max(self.n_classes, 1))
-        if not self.n_classes:
-            return sums.T
-        sums = sums.reshape(self.n_classes, size, -1)
-        if not self.is_weighted:
-            return sums[:, :, 0]
-        return np.vstack([sums[:, :, 0], sums[:, :, 1].sum(axis=0)])
-
-    def totals(self, visits: Visits, n_nodes: int) -> np.ndarray:
-        """The sums of each node."""
-        ends = np.arange(len(visits.rows) + 1, dtype=np.int32)
-        return self.add_up(visits, self.first_cells(visits, n_nodes, 1), ends, n_nodes)
+        return terms
 
     def weight(self, sums: np.ndarray) -> np.ndarray:
         if not self.n_classes:

@@ -5,26 +5,22 @@ and its sibling. That changes the last bits, so the features that come within ro
 are then measured as Spark measures them.
 """
 
-from collections.abc import Callable
-from functools import reduce
-
 import numpy as np
 
-from skspark.models.trees.training.criterion import Visits
 from skspark.models.trees.training.splits import Splitter
-from skspark.numerics import map_row_blocks
+from skspark.models.trees.training.visits import Histogram, Samples, Selection
+from skspark.numerics.blocks import parallel_map, thread_count
 
 # The time to estimate the gain at one cell, and to start at all, in units of adding up one entry.
 _CELL_COST, _START_COST = 12, 150_000
-_BLOCK_ENTRIES = 1 << 18
 
 
 class Screen:
     """The screen of one batch of trees. It keeps up to `capacity` sums for the next round."""
 
-    def __init__(self, splitter: Splitter, capacity: int) -> None:
+    def __init__(self, splitter: Splitter, samples: Samples, capacity: int) -> None:
         self._splitter, self._criterion, self._bins = splitter, splitter.criterion, splitter.bins
-        self._capacity = capacity
+        self._samples, self._capacity = samples, capacity
         self._parents: np.ndarray = np.empty(0, np.intp)
         self._parent_sums: np.ndarray = np.empty(0)
 
@@ -36,18 +32,13 @@ class Screen:
         saving = self._criterion.count(nodes["sums"].T) * per_row + per_node
         return (saving > 0) & (saving[saving > 0].sum() > _START_COST)
 
-    def shortlist(
-        self,
-        nodes: np.ndarray,
-        features: np.ndarray,
-        visits_of: Callable[[np.ndarray], Visits],
-    ) -> np.ndarray:
+    def shortlist(self, nodes: np.ndarray, features: np.ndarray) -> np.ndarray:
         """Which of each node's `features` may hold its best split."""
         criterion, bins, splitter = self._criterion, self._bins, self._splitter
         totals = np.ascontiguousarray(nodes["sums"].T)
         if not criterion.n_classes:
             totals[2] = 0  # the squares cancel out of every gain
-        left = self._left_sums(self._histograms(nodes, visits_of), totals)
+        left = self._left_sums(self._histograms(nodes), totals)
         impurity = criterion.impurity(totals, criterion.weight(totals))[:, np.newaxis]
         gains, weight, count = criterion.gains(left, totals[..., np.newaxis] - left, impurity)
 
@@ -59,11 +50,9 @@ class Screen:
         # Sums are off by a share of the root's at most, since they come from it by subtraction.
         slack = 8 * np.finfo(float).eps * (len(criterion.labels) + len(bins.sizes))
         slack *= criterion.total_weight
-        is_exact = not (criterion.is_weighted and splitter.min_weight)
-        surely = best(splitter.min_weight + (slack if criterion.is_weighted else 0))
-        possibly = (
-            surely if is_exact and not criterion.is_weighted else best(splitter.min_weight - slack)
-        )
+        doubt = slack if criterion.is_weighted else 0
+        surely = best(splitter.min_weight + doubt)
+        possibly = best(splitter.min_weight - doubt) if doubt else surely
         scale = 64 if criterion.n_classes else criterion.largest_label**2
         tolerance = slack * scale / criterion.weight(totals)
         is_judged = (bins.arity <= 2)[features]  # more categories have no fixed order
@@ -71,9 +60,7 @@ class Screen:
         is_out = (possibly < needed[:, np.newaxis]) | (possibly == -np.inf)
         return ~(is_out & is_judged)
 
-    def _histograms(
-        self, nodes: np.ndarray, visits_of: Callable[[np.ndarray], Visits]
-    ) -> np.ndarray:
+    def _histograms(self, nodes: np.ndarray) -> np.ndarray:
         """The sums for each node and cell. Of two siblings only the smaller is read."""
         order = np.lexsort((self._criterion.count(nodes["sums"].T), nodes["parent"]))
         parents = nodes["parent"][order]
@@ -81,7 +68,7 @@ class Screen:
         smaller, larger = order[twins], order[twins + 1]
         read = np.delete(np.arange(len(nodes)), larger)
         sums = np.zeros((self._criterion.n_sums, len(nodes), len(self._bins.edges)))
-        partial = self._add_up(visits_of(nodes[read]), len(read))
+        partial = self._add_up(Selection(self._samples, nodes[read]))
         stored = np.delete(np.arange(len(sums)), [] if self._criterion.n_classes else 2)
         sums[np.ix_(stored, read)] = partial
         if len(twins):
@@ -92,18 +79,22 @@ class Screen:
             self._parents, self._parent_sums = nodes["id"].copy(), sums
         return sums
 
-    def _add_up(self, visits: Visits, n_nodes: int) -> np.ndarray:
+    def _add_up(self, rows: Selection) -> np.ndarray:
         cells, n_cells = self._splitter.cells, len(self._bins.edges)
-        size = n_nodes * n_cells
+        blocks = rows.blocks(cells.entries_per_row)
 
-        def add(block: slice) -> np.ndarray:
-            some = visits.take(block)
-            entries = cells.entries(some.rows, self._criterion.first_cells(some, size, n_cells))
-            return self._criterion.add_up(some, *entries, size)
+        def add(share: list[slice]) -> np.ndarray:
+            histogram = Histogram(self._criterion, rows.n_nodes * n_cells, squares=False)
+            for block in share:
+                visits = rows.visits(block, squares=False)
+                offsets = histogram.first_cells(visits, n_cells)
+                histogram.add(visits.terms, *cells.entries(visits.rows, offsets))
+            return histogram.sums()
 
-        width, block = int(cells.entries_per_row), max(_BLOCK_ENTRIES, 16 * size)
-        parts = map_row_blocks(add, len(visits.rows), width, block)
-        return reduce(np.add, parts).reshape(-1, n_nodes, n_cells)
+        n_shares = min(thread_count(), len(blocks))
+        shares = [blocks[first::n_shares] for first in range(n_shares)]
+        first, *others = parallel_map(add, shares, int(rows.size * cells.entries_per_row))
+        return sum(others, first).reshape(-1, rows.n_nodes, n_cells)
 
     def _left_sums(self, sums: np.ndarray, totals: np.ndarray) -> np.ndarray:
         """The running sums within each feature, with the rows that it lacks in its bin for 0."""

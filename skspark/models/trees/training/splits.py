@@ -7,19 +7,22 @@ import numpy as np
 
 from skspark.models.trees.training.bins import Bins
 from skspark.models.trees.training.cells import Cells
-from skspark.models.trees.training.criterion import Criterion, Visits
+from skspark.models.trees.training.criterion import Criterion
 from skspark.models.trees.training.settings import Settings
+from skspark.models.trees.training.visits import Histogram, Selection, Visits
 from skspark.numerics import map_row_blocks
+from skspark.numerics.blocks import map_in_waves
 
-# As many features are added up in one call as give this many entries.
-_MAX_ENTRIES = 1 << 21
+Visited = list[tuple[np.ndarray | slice, np.ndarray, np.ndarray]]
+"""For each block of visits: their places, their nodes' positions, and a row of bins for each."""
 
 
 class Splits(NamedTuple):
     """A split for each node. Where none is allowed the gain is -inf, and the rest means nothing."""
 
     gain: np.ndarray
-    feature: np.ndarray
+    choice: np.ndarray
+    """The position of its feature among the node's."""
     goes_right: np.ndarray
     """For each node and each bin of its feature."""
     left: np.ndarray
@@ -41,9 +44,9 @@ class Splitter:
         return self.settings.min_weight_fraction_per_node * self.criterion.total_weight
 
     def best_splits(
-        self, nodes: np.ndarray, features: np.ndarray, visits: Visits
-    ) -> tuple[Splits, np.ndarray]:
-        """The first best among each node's row of `features`, and each visit's bin for it.
+        self, nodes: np.ndarray, features: np.ndarray, rows: Selection
+    ) -> tuple[Splits, Visited]:
+        """The first best among each node's row of `features`, and the bins of the rows.
 
         It gives the roots among the `nodes` the sums and the impurity that Spark gives them.
         """
@@ -51,14 +54,14 @@ class Splitter:
         # A candidate is a bin, or a subset of the categories, of one pair of a node and a feature.
         pairs = features.ravel()
         n_bins = int(np.maximum(self.bins.sizes[pairs], self._n_subsets(pairs)).max())
-        visited, sums = self._histograms(features, visits, n_bins)
+        visited, sums = self._histograms(features, rows, n_bins)
         ranks = self._sort_categories(sums, pairs)
         is_candidate = criterion.count(sums) > 0  # an empty bin only repeats the split before it
         for position in range(1, n_bins):
             sums[:, position] += sums[:, position - 1]
         totals = sums[:, -1].copy()
         if self.bins.is_unordered[pairs].any():
-            self._try_subsets(sums, totals, is_candidate, features, visits, visited)
+            self._try_subsets(sums, totals, is_candidate, features, rows)
         if (is_root := nodes["depth"] == 0).any():
             first = sums[:, 0, ::k] + (totals[:, ::k] - sums[:, 0, ::k])
             nodes["sums"][is_root] = first.T[is_root]
@@ -75,41 +78,28 @@ class Splitter:
         if (subsets := self.bins.is_unordered[pairs[pair]]).any():
             members = candidate[subsets, np.newaxis] + 1 >> np.arange(n_bins).clip(max=63)
             goes_right[subsets] = members % 2 == 0
-        if k > 1:
-            visited = visited.take(np.arange(0, visited.size, k) + choice.take(visits.owners))
-        return Splits(gain, pairs[pair], goes_right, left, totals[:, pair] - left), visited.ravel()
+        return Splits(gain, choice, goes_right, left, totals[:, pair] - left), visited
 
     def _histograms(
-        self, features: np.ndarray, visits: Visits, n_bins: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The bins of each visit, and the sums for each bin and pair, added in the rows' order."""
-        step = max(1, _MAX_ENTRIES // max(len(visits.rows), 1))
-        parts = [
-            self._histograms_at_once(features[:, start : start + step], visits, n_bins)
-            for start in range(0, features.shape[1], step)
-        ]
-        visited, sums = (
-            parts[0] if len(parts) == 1 else (np.concatenate(p, -1) for p in zip(*parts))
-        )
-        return visited, sums.reshape(len(sums), n_bins, features.size)
+        self, features: np.ndarray, rows: Selection, n_bins: int
+    ) -> tuple[Visited, np.ndarray]:
+        """The bins of the rows, and the sums for each bin and pair."""
+        k, histogram = features.shape[1], Histogram(self.criterion, n_bins * features.size)
 
-    def _histograms_at_once(
-        self, features: np.ndarray, visits: Visits, n_bins: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        shape, size = (len(visits.rows), features.shape[1]), n_bins * features.size
-        visited, cells = np.empty(shape, np.min_scalar_type(n_bins)), np.empty(shape, np.int32)
+        def look_up(block: slice) -> tuple[Visits, np.ndarray, np.ndarray]:
+            visits = rows.visits(block)
+            bins = self.cells.bins_at(visits.rows, features, visits.owners)
+            cells = np.multiply(bins, features.size, dtype=np.int32)
+            cells += histogram.first_cells(visits, k)[:, np.newaxis]
+            if k > 1:
+                cells += np.arange(k, dtype=np.int32)
+            return visits, bins.astype(np.min_scalar_type(n_bins)), cells
 
-        def look_up(block: slice) -> None:
-            some = visits.take(block)
-            visited[block] = self.cells.bins_at(some.rows, features, some.owners)
-            np.multiply(visited[block], np.int32(features.size), out=cells[block])
-            first = self.criterion.first_cells(some, size, shape[1])
-            cells[block] += first[:, np.newaxis] + np.arange(shape[1], dtype=np.int32)
-
-        map_row_blocks(look_up, *shape)
-        ends = np.arange(0, cells.size + 1, shape[1], dtype=np.int32)
-        sums = self.criterion.add_up(visits, cells.ravel(), ends, size)
-        return visited, np.ascontiguousarray(sums).reshape(-1, n_bins, *features.shape)
+        visited = []
+        for visits, bins, cells in map_in_waves(look_up, rows.blocks(k), 4 * rows.size * k):
+            histogram.add(visits.terms, cells)
+            visited.append((visits.places, visits.owners, bins))
+        return visited, histogram.sums().reshape(-1, n_bins, features.size)
 
     def _sort_categories(self, sums: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         """Put categories in the order whose beginnings are tried. Return the rank of each bin."""
@@ -136,8 +126,7 @@ class Splitter:
         totals: np.ndarray,
         is_candidate: np.ndarray,
         features: np.ndarray,
-        visits: Visits,
-        visited: np.ndarray,
+        rows: Selection,
     ) -> None:
         """For unordered features, make candidate i the categories whose bits are set in i + 1."""
         n_subsets, k = self._n_subsets(features.ravel()), features.shape[1]
@@ -149,12 +138,18 @@ class Splitter:
             each = np.diff(sums[:, : len(categories), pairs], axis=1, prepend=0)
             sums[:, : len(subsets), pairs] = (subsets[:, np.newaxis] >> categories & 1) @ each
             return
-        totals[:, pairs] = self.criterion.totals(visits, len(features))[:, pairs // k]
-        entries, choices = n_subsets.reshape(features.shape)[visits.owners].nonzero()
-        by_pair = visits.take(entries)._replace(owners=visits.owners[entries] * k + choices)
-        for subset in subsets:
-            members = by_pair.take(subset >> visited[entries, choices] & 1 > 0)
-            sums[:, subset - 1, pairs] = self.criterion.totals(members, features.size)[:, pairs]
+        totals[:, pairs] = rows.totals()[:, pairs // k]
+        histogram = Histogram(self.criterion, len(subsets) * features.size)
+        for visits in map(rows.visits, rows.blocks(k)):
+            entries, choices = n_subsets.reshape(features.shape)[visits.owners].nonzero()
+            own = self.cells.bins_at(visits.rows, features, visits.owners)[entries, choices]
+            cells = histogram.first_cells(visits, k)[entries] + choices.astype(np.int32)
+            for subset in subsets.tolist():
+                (members,) = np.nonzero(subset >> own.astype(np.intp) & 1)
+                first = (subset - 1) * features.size
+                histogram.add(visits.terms[entries[members]], cells[members] + first)
+        by_subset = histogram.sums().reshape(len(sums), len(subsets), -1)
+        sums[:, : len(subsets), pairs] = by_subset[:, :, pairs]
 
     def _gains(
         self, sums: np.ndarray, totals: np.ndarray, is_candidate: np.ndarray, impurity: np.ndarray
