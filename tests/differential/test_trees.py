@@ -25,7 +25,7 @@ NAMES = [
 # Seeds whose models are small enough to keep, and those of them with few rows.
 SMALL = [1, 5, 7, 9, 11, 13, 16, 18, 20, 23, 24, 25, 26, 27, 28, 29, 30, 31, 33, 36, 37, 39, 43]
 SMALL += [44, 45, 51, 53, 54, 58, 59, 61, 63, 66, 67, 76, 78, 81, 82, 83, 86, 89, 90, 91, 96]
-RECORDED = [*SMALL, 3, 4, 8, 12, 14, 15, 21, 35, 42, 49]
+RECORDED = [*SMALL, 3, 4, 8, 12, 14, 15, 21, 35, 42, 49, 191]
 
 
 def random_features(random, n_rows):

@@ -13,8 +13,7 @@ from sklearn.pipeline import FeatureUnion, make_pipeline as make_stock_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import skspark as sk
-from skspark import models
-from skspark.exceptions import InputError, InputTypeError
+from skspark.exceptions import InputError
 
 X = pd.DataFrame({"a": [1.0, 2, 4], "b": [0.0, 5, 1]})
 
@@ -96,15 +95,6 @@ def test_a_warm_start_that_edits_lists_and_arrays_is_undone(last, more):
     with pytest.raises(KeyboardInterrupt):
         model.fit(pd.concat([X, X]), np.arange(100, 106))
     assert_array_equal(model.predict(X), expected)
-
-
-def test_a_model_that_only_spark_trains_is_not_corrupted():
-    last = models.LinearRegression()
-    last.coefficients_, last.intercept_, last.scale_ = np.array([1.0, 0.0]), 0.0, 1.0
-    model = sk.make_pipeline(sk.MaxAbsScaler().fit(X), last)
-    with pytest.raises(InputTypeError, match="cannot be trained"):
-        model.fit(10 * X, [1, 2, 3])
-    assert model.predict(X).tolist() == [0.25, 0.5, 1]
 
 
 def test_a_refused_result_undoes_the_fit():

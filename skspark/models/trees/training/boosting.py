@@ -65,13 +65,14 @@ class RunningError:
     def add(self, tree: Tree, weight: float) -> float:
         self._scores += weight * _predict(tree, self._rows.features.matrix)
         errors = self._loss.error(self._rows.labels, self._scores)
-        return float(errors @ self._rows.weights / self._rows.weights.sum())
+        weights = self._rows.weights  # added in order: the last bit can decide when to stop
+        return float((errors * weights).cumsum()[-1] / weights.cumsum()[-1])
 
 
 def while_improving(
     trees: Iterator[tuple[Tree, float]], validation: RunningError, tolerance: float
 ) -> Iterator[tuple[Tree, float]]:
-    """The trees up to the one with the least error, until one lowers it by too little."""
+    """The trees until one lowers the error by too little, and then only up to the best."""
     yield (first := next(trees))
     best, pending = validation.add(*first), []
     for weighted_tree in trees:
@@ -82,6 +83,7 @@ def while_improving(
         if error < best:
             yield from pending
             best, pending = error, []
+    yield from pending
 
 
 def _predict(tree: Tree, matrix: Matrix) -> np.ndarray:
