@@ -15,11 +15,12 @@ from skspark.base import TableStage
 from skspark.exceptions import InputError, InputTypeError
 from skspark.persistence.export.convert import to_estimator, to_saved
 from skspark.persistence.format import spark2
-from skspark.persistence.format.classes import refuse, spark_class
+from skspark.persistence.format.classes import evaluator_class, refuse, spark_class
 from skspark.persistence.format.folder import Folder, Location
 from skspark.persistence.format.metadata import PACKAGE
 from skspark.persistence.format.reader import UnsupportedStage, read
-from skspark.persistence.format.saved import Saved, SavedPipeline
+from skspark.persistence.format.saved import Saved, SavedEvaluator, SavedPipeline, SavedTuner
+from skspark.persistence.format.tuners import tuner_class
 from skspark.persistence.format.writer import write
 from skspark.stages import HashingTF, Imputer
 
@@ -60,6 +61,10 @@ def load_in_spark(saved: Saved, spark: Session, staging: Location | None) -> Any
     if isinstance(saved, SavedPipeline):
         ml = import_extra("pyspark.ml", "spark")
         classes = [ml.PipelineModel if saved.fitted else ml.Pipeline]
+    elif isinstance(saved, SavedTuner):
+        classes = [_find_in_pyspark(tuner_class(saved))]
+    elif isinstance(saved, SavedEvaluator):
+        classes = [_find_in_pyspark(evaluator_class(saved.named))]
     uri, folder = _staging_folder(spark, staging)
     try:
         write(saved, folder, overwrite=False)
@@ -135,9 +140,13 @@ def given_or_active(spark: Session) -> "SparkSession":
     return spark
 
 
+def _find_in_pyspark(java_class: str) -> Any:
+    package, name = java_class.removeprefix(PACKAGE).split(".")
+    return getattr(import_extra(f"pyspark.ml.{package}", "spark"), name, None)
+
+
 def _pyspark_class(stage: TableStage, spark: "SparkSession") -> Any:
-    package, name = spark_class(stage).removeprefix(PACKAGE).split(".")
-    cls = getattr(import_extra(f"pyspark.ml.{package}", "spark"), name, None)
+    cls = _find_in_pyspark(spark_class(stage))
     if cls is None or isinstance(stage, spark2.REMOVED_STAGES):
         refuse(stage, f"Spark {spark.version} lacks it. Replace it with another stage.")
     return cls

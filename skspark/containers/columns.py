@@ -33,8 +33,9 @@ def _with_wide_offsets(kind: pa.DataType) -> pa.DataType:
 
 
 def type_for_taking(array: pa.Array | pa.ChunkedArray) -> pa.DataType:
-    """The array's own type, unless that overflows when Arrow joins the chunks to take rows."""
-    return _with_wide_offsets(array.type) if array.nbytes >= 2**31 - 1 else array.type
+    """The array's own type, unless Arrow cannot take its rows, or overflows joining its chunks."""
+    must_widen = pa.types.is_string_view(array.type) or array.nbytes >= 2**31 - 1
+    return _with_wide_offsets(array.type) if must_widen else array.type
 
 
 def _canonical(array: Any) -> Any:

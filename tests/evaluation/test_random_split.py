@@ -165,3 +165,8 @@ def test_bad_types():
     for seed in (1.5, "1", 2**63):
         with pytest.raises(ParameterError, match="seed is"):
             random_split(FRAME, [1], seed)
+
+
+def test_text_as_polars_hands_it_to_arrow():
+    parts = random_split(pa.table(pl.from_arrow(ARROW)), [1, 1])
+    assert codes(parts) == codes(random_split(ARROW, [1, 1]))

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from skspark import evaluation, ml
+from skspark import evaluation, ml, to_spark
 from tests.differential.splits import spark_frame
 from tests.differential.training import find
 from tests.persistence.folders import read_metadata
@@ -80,3 +80,10 @@ def test_metrics_that_json_lacks_are_written_as_by_spark(spark, tmp_path):
         model.save(str(tmp_path / name))
     written = [read_metadata(tmp_path / name)["validationMetrics"] for name in ("ours", "theirs")]
     assert written[0] == written[1]
+
+
+def test_to_spark(spark):
+    tuner = search("skspark", "TrainValidationSplit", collect=False)
+    for ours in (tuner, tuner.fit(ROWS)):
+        assert described(to_spark(ours)) == described(ours)
+    assert by_name(to_spark(tuner.getEvaluator())) == by_name(tuner.getEvaluator())
