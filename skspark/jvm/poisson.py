@@ -14,7 +14,7 @@ from skspark.jvm.well import Well
 
 # Up to this many doubles, preparing lanes takes longer than it saves.
 _ONE_LANE = 1 << 17
-_MAX_LANES, _BLOCK = 256, 1 << 17
+_MAX_LANES, _BLOCK = 400, 1 << 17
 # A lane does not know the product that it starts with, so the lane before it reads this many of
 # its doubles. The chance that none of them ends a variate by itself is below 1e-25.
 _OVERLAP = 128

@@ -7,6 +7,7 @@ runs in a lane of the same arrays, from a state that is found by jumping ahead.
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy import bitwise_xor as xor
 from numpy.lib.stride_tricks import sliding_window_view
 
 from skspark.jvm.binary_polynomials import Modulus, minimal_polynomial
@@ -63,8 +64,9 @@ class Well:
         output = np.empty(len(positions), np.uint32)
         for lane, position in enumerate(positions):
             jump = _jump(log_stride, position)
-            history[:, lane] = np.bitwise_xor.reduce(windows[jump, np.arange(len(jump))])
-            output[lane] = np.bitwise_xor.reduce(outputs[: 8 * len(jump)] * _unpack(jump))
+            parts = np.array_split(np.arange(len(jump)), 8)  # each fits in the cache
+            history[:, lane] = xor.reduce([xor.reduce(windows[jump[part], part]) for part in parts])
+            output[lane] = xor.reduce(outputs[: 8 * len(jump)] * _unpack(jump))
         return Well(history, output)
 
     def _advance(self, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """One decision tree, from Spark's table of its nodes."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -76,25 +77,38 @@ class Tree:
     """
 
     def __init__(self, nodes: pa.Table) -> None:
-        self.nodes = nodes = _with_node_schema(nodes)
-        flat = nodes.flatten()
-        self.left, self.right = _numbers(flat, "leftChild"), _numbers(flat, "rightChild")
-        self.prediction, self.gain = _numbers(flat, "prediction"), _numbers(flat, "gain")
-        self.feature = _numbers(flat, "split.featureIndex")
-        self.num_categories = _numbers(flat, "split.numCategories")
-        self.split_values, self.split_sizes = _lists(flat, "split.leftCategoriesOrThreshold")
+        self._set_fields(_plain_fields(_with_node_schema(nodes)))
+
+    def _set_fields(self, fields: dict[str, Any]) -> None:
+        self._fields = fields
+        self.left, self.right = fields["leftChild"], fields["rightChild"]
+        self.prediction, self.gain = fields["prediction"], fields["gain"]
+        self.feature = fields["split.featureIndex"]
+        self.num_categories = fields["split.numCategories"]
+        self.split_values, self.split_sizes = fields["split.leftCategoriesOrThreshold"]
         self.is_leaf = self.left == -1
-        stats, sizes = _lists(flat, "impurityStats")
+        stats, sizes = fields["impurityStats"]
         _refuse((sizes != sizes[0]) | (sizes == 0), "has the wrong number of impurityStats")
         self.stats = stats.reshape(self.num_nodes, -1)
-        self._check_links(_numbers(flat, "id"))
+        self._check_links(fields["id"])
         self._check_splits()
         self.levels = self._levels()
         vars(self).update(read_only(vars(self), is_shared=False))
 
+    @cached_property
+    def nodes(self) -> pa.Table:
+        """Made when it is needed, since that takes longer than growing a small tree."""
+        columns = dict(self._fields)
+        for name in _LISTS:
+            values, sizes = columns[name]
+            columns[name] = pa.LargeListArray.from_arrays(row_pointers(sizes), values)
+        split = [columns.pop(f"split.{name}") for name in _SPLIT_FIELDS]
+        columns["split"] = pa.StructArray.from_arrays(split, _SPLIT_FIELDS)
+        return _with_node_schema(pa.table(columns))
+
     @property
     def num_nodes(self) -> int:
-        return self.nodes.num_rows
+        return len(self.left)
 
     @property
     def depth(self) -> int:
@@ -126,14 +140,14 @@ class Tree:
 
     def to_plain(self) -> dict[str, Any]:
         """The nodes as arrays. A list is its values, and how many of them each node has."""
-        flat = self.nodes.flatten()
-        read = {name: _lists if name in _LISTS else _numbers for name in flat.column_names}
-        return {name: function(flat, name) for name, function in read.items()}
+        return _plain_fields(self.nodes)
 
     @classmethod
     def from_plain(cls, fields: dict[str, Any]) -> "Tree":
         """The tree that `to_plain` gave."""
-        return cls(node_table(fields))
+        tree = cls.__new__(cls)
+        tree._set_fields(fields)
+        return tree
 
     def _check_links(self, ids: np.ndarray) -> None:
         count, inner = self.num_nodes, ~self.is_leaf
@@ -167,14 +181,11 @@ class Tree:
         return levels
 
 
-def node_table(fields: dict[str, Any]) -> pa.Table:
-    """The table of nodes, from arrays as `Tree.to_plain` gives them."""
-    columns = dict(fields)
-    for name in _LISTS:
-        values, sizes = fields[name]
-        columns[name] = pa.LargeListArray.from_arrays(row_pointers(sizes), values)
-    split = [columns.pop(f"split.{name}") for name in _SPLIT_FIELDS]
-    return pa.table(columns | {"split": pa.StructArray.from_arrays(split, _SPLIT_FIELDS)})
+def _plain_fields(nodes: pa.Table) -> dict[str, Any]:
+    flat = nodes.flatten()
+    return {
+        name: (_lists if name in _LISTS else _numbers)(flat, name) for name in flat.column_names
+    }
 
 
 def _with_node_schema(nodes: pa.Table) -> pa.Table:

@@ -12,7 +12,7 @@ from skspark.models.trees.tree import Tree
 from skspark.numerics import parallel_map
 
 # The nodes that are measured in one go have about this many sums in their histograms.
-_MAX_SUMS = 1 << 20
+_MAX_SUMS = 1 << 19
 _PURE = np.finfo(np.float64).eps
 
 Group = tuple[np.ndarray, np.ndarray]
@@ -81,7 +81,8 @@ class Batch:
     def _new_nodes(self, count: int) -> np.ndarray:
         start, self._n_nodes = self._n_nodes, self._n_nodes + count
         if self._n_nodes > len(self._nodes):
-            self._nodes = np.concatenate([self._nodes, np.zeros(self._n_nodes, self._nodes.dtype)])
+            earlier, self._nodes = self._nodes, np.zeros(2 * self._n_nodes, self._nodes.dtype)
+            self._nodes.view(np.uint8)[: earlier.nbytes] = earlier.view(np.uint8)
         self._nodes["id"][start : self._n_nodes] = np.arange(start, self._n_nodes)
         return self._nodes[start : self._n_nodes]
 
@@ -91,15 +92,17 @@ class Batch:
         is_usable = features >= 0
         if (is_stuck := ~is_usable.any(axis=1)).any():  # Spark then adds their rows up anew
             stuck = ids[is_stuck]
-            self._nodes["sums"][stuck] = Selection(self._samples, self._nodes[stuck]).totals().T
+            self._nodes["sums"][stuck] = (
+                Selection(self._samples, self._nodes.take(stuck)).totals().T
+            )
             if is_stuck.all():
                 return
         n_features = int(is_usable.sum()) // len(ids)
-        (screened,) = self._screen.pays_for(self._nodes[ids], n_features).nonzero()
+        (screened,) = self._screen.pays_for(self._nodes.take(ids), n_features).nonzero()
         step = max(1, _MAX_SUMS // (n_sums * len(bins.edges)))
         for start in range(0, len(screened), step):
             some = screened[start : start + step]
-            nodes, usable = self._nodes[ids[some]], is_usable[some]
+            nodes, usable = self._nodes.take(ids[some]), is_usable[some]
             own = np.where(usable, features[some], features[some].max(axis=1, keepdims=True))
             worthy = self._screen.shortlist(nodes, own)
             worthy[np.arange(len(some)), usable.argmax(axis=1)] |= nodes["depth"] == 0
@@ -111,14 +114,14 @@ class Batch:
                 yield ids[positions[start : start + step]], chosen[start : start + step]
 
     def _split_group(self, ids: np.ndarray, features: np.ndarray) -> None:
-        nodes, bins, criterion = self._nodes[ids], self._splitter.bins, self._criterion
+        nodes, bins, criterion = self._nodes.take(ids), self._splitter.bins, self._criterion
         rows = Selection(self._samples, nodes)
         splits, visited = self._splitter.best_splits(nodes, features, rows)
-        chosen, goes_left = features[np.arange(len(ids)), splits.choice], ~splits.goes_right
+        chosen, goes_left = splits.feature, ~splits.goes_right
         last_left = bins.first_cell[chosen] + goes_left.sum(axis=1) - 1
         nodes["gain"], nodes["feature"] = splits.gain, chosen
         nodes["threshold"] = bins.edges.take(last_left, mode="clip")
-        self._nodes[ids] = nodes
+        self._nodes.put(ids, nodes)
         if (arity := bins.arity[chosen, np.newaxis]).any():
             owners, categories = np.nonzero(goes_left & (np.arange(goes_left.shape[1]) < arity))
             self._categories.append(np.array([ids[owners], categories]))
@@ -126,7 +129,9 @@ class Batch:
         sums = np.concatenate([splits.left, splits.right], axis=1)
         self._nodes["sums"][children] = sums.T
         self._nodes["impurity"][children] = criterion.impurity(sums, criterion.weight(sums))
-        self._move_rows(nodes, splits, visited, rows.size)
+        is_last = (nodes["depth"] + 1 == self._splitter.settings.max_depth).all()
+        if not is_last or self._samples.counts is None:  # only `predictions` reads the last level
+            self._move_rows(nodes, splits, visited, rows.size)
 
     def _move_rows(self, nodes: np.ndarray, splits: Splits, visited: Visited, size: int) -> None:
         """Send the rows of the nodes that are split on to the children."""
@@ -136,9 +141,9 @@ class Batch:
         moves[stays] = nodes["id"][stays, np.newaxis]
 
         def move(position: int) -> None:
-            places, owners, bins = visited[position]
-            if (k := bins.shape[1]) > 1:
-                bins = bins.take(np.arange(0, bins.size, k) + splits.choice.take(owners))
+            (places, rows, owners, *_), bins = visited[position]
+            if bins is None:
+                bins = self._splitter.cells.bins_at(rows, splits.feature[:, np.newaxis], owners)
             reached[places] = moves.take(owners * n_bins + bins.ravel())
 
         parallel_map(move, range(len(visited)), size)

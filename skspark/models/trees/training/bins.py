@@ -70,7 +70,7 @@ class Bins:
         self.first_cell, self._last_cell = pointers[:-1], pointers[1:] - 1
         self.edges = self._edges(thresholds)
         features = np.arange(len(self.slots))
-        self.zero_bin = self.cells_of(np.zeros(len(features)), features) - self.first_cell
+        self.zero_bin = self.bins_of(np.zeros(len(features)), features).astype(np.intp)
 
     def _edges(self, thresholds: np.ndarray) -> np.ndarray:
         # A category's bin reaches up to the next one: Spark cuts a fraction off.
@@ -81,18 +81,17 @@ class Bins:
         edges[is_threshold], edges[self._last_cell] = thresholds, np.inf
         return edges
 
-    def cells_of(self, values: np.ndarray, features: np.ndarray) -> np.ndarray:
-        """The cell of each value of the given features."""
+    def bins_of(self, values: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """The bin of each value. The features are broadcast against them."""
         # A binary search that takes each step for all values, several times quicker than NumPy's.
-        cells, last = self.first_cell.take(features), self._last_cell.take(features)
-        for power in reversed(range(self._search_steps)):
-            probes = np.minimum(cells + ((1 << power) - 1), last)
-            cells += (self.edges.take(probes) < values) * (1 << power)
-        return cells
-
-    @property
-    def _search_steps(self) -> int:
-        return int(self.sizes.max(initial=1) - 1).bit_length()
+        first, last = self.first_cell.take(features), (self.sizes.take(features) - 1)
+        n_steps = int(last.max(initial=0)).bit_length()
+        dtype = np.min_scalar_type((1 << n_steps) - 1).type
+        bins, last = np.zeros(values.shape, dtype), last.astype(dtype)
+        for power in reversed(range(n_steps)):
+            probes = np.minimum(bins + dtype((1 << power) - 1), last)
+            bins += (self.edges.take(first + probes) < values).view(np.uint8) * dtype(1 << power)
+        return bins
 
 
 def declared_arity(vector: VectorColumn) -> np.ndarray:

@@ -5,13 +5,13 @@ from typing import Protocol
 import numpy as np
 
 from skspark.models.trees.training.bins import Bins
-from skspark.numerics import CSR, Matrix, csr, map_row_blocks, row_pointers
+from skspark.numerics import CSR, Matrix, csr, entry_rows, map_row_blocks, row_pointers
 from skspark.numerics.blocks import take_rows
 from skspark.numerics.sparse import entries_of
 
 # A table may have this many times as many entries as the sparse matrix that it stands for.
 _MAX_PADDING = 4
-_BLOCK = 1 << 15
+_BLOCK = 1 << 16
 
 Rows = np.ndarray | slice
 
@@ -26,36 +26,51 @@ class Cells(Protocol):
     def bins_at(self, rows: Rows, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """For each of the rows, its bins for the ``features[owner]``."""
 
+    def offsets(self, first_cells: np.ndarray) -> np.ndarray:
+        """For each first cell, what `entries` needs to count a row's cells from there."""
+
     def entries(self, rows: Rows, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        """The rows' cells plus their offsets, for `Histogram.add`. Zeros may be left out."""
+        """The rows' cells, for `Histogram.add`. Those of zeros may be left out."""
 
 
 class CellTable:
-    """`Cells` in a table. Neighbouring features that no row has both of may share a column."""
+    """`Cells` in a table. Neighbouring features that no row has both of may share a column.
 
-    def __init__(self, table: np.ndarray, column_of: np.ndarray, bins: Bins) -> None:
-        self._table, self._column_of = table, column_of
-        self._is_shared = table.shape[1] < len(column_of)
-        self._ranges = np.array([bins.first_cell, bins.sizes, bins.zero_bin], table.dtype)
-        self.entries_per_row = float(table.shape[1])
+    A column counts from the first cell of its first feature, which is one of the `firsts`.
+    """
+
+    def __init__(self, bins: Bins, firsts: np.ndarray, n_rows: int) -> None:
+        self.column_of = firsts.searchsorted(np.arange(len(bins.slots)), "right") - 1
+        self.column_starts = bins.first_cell[firsts].astype(np.int32)
+        within = bins.first_cell - self.column_starts[self.column_of]
+        dtype = np.min_scalar_type((within + bins.sizes).max(initial=0))
+        self.table = np.empty((n_rows, len(firsts)), dtype)
+        self._ranges = np.array([within, bins.sizes, bins.zero_bin], dtype)
+        self._is_shared = len(firsts) < len(bins.slots)
+        self.entries_per_row = float(len(firsts))
         self.lookup_cost = 2.0 if self._is_shared else 1.0
 
     def bins_at(self, rows: Rows, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
-        places = self._column_of.take(features).take(owners, axis=0)
-        numbers = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
-        places += (numbers * self._table.shape[1])[:, np.newaxis]
-        first, size, zero = (values.take(features) for values in self._ranges)
-        bins = self._table.take(places)
-        bins -= first.take(owners, axis=0)
-        if self._is_shared:  # the cell of an earlier feature wraps around, and so is too large too
-            zeros = zero.take(owners, axis=0)
-            bins = (bins - zeros) * (bins < size.take(owners, axis=0)) + zeros
-        return bins
+        width, k = self.table.shape[1], features.shape[1]
+        starts = rows * width if isinstance(rows, np.ndarray) else _row_starts(rows, width)
+        places = self.column_of.take(features).take(owners, axis=0)
+        places += starts.repeat(k).reshape(-1, k) if k > 1 else starts[:, np.newaxis]
+        codes = self.table.take(places)
+        if not self._is_shared:
+            return codes
+        first, size, zero = self._ranges.take(features, axis=1).take(owners, axis=1)
+        codes -= first  # that of an earlier feature wraps around, and so is too large too
+        return (codes - zero) * (codes < size) + zero
+
+    def offsets(self, first_cells: np.ndarray) -> np.ndarray:
+        return first_cells[:, np.newaxis] + self.column_starts
 
     def entries(self, rows: Rows, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        cells = offsets.repeat(self._table.shape[1])
-        cells += take_rows(self._table, rows).ravel()
-        return cells, None
+        return np.add(offsets, take_rows(self.table, rows), out=offsets, casting="unsafe"), None
+
+
+def _row_starts(rows: slice, width: int) -> np.ndarray:
+    return np.arange(rows.start * width, rows.stop * width, width)
 
 
 class CellLists:
@@ -64,15 +79,33 @@ class CellLists:
     lookup_cost = 15.0
 
     def __init__(self, shifts: CSR, bins: Bins) -> None:
-        self._shifts, self._zero_bin = shifts, bins.zero_bin
+        self._shifts, self._zero_bin = shifts, bins.zero_bin.astype(np.int32)
         self._zero_cell = (bins.first_cell + bins.zero_bin).astype(np.int32)
         self.entries_per_row = 2 * shifts.nnz / shifts.shape[0] + 8  # each is slower to gather
 
     def bins_at(self, rows: Rows, features: np.ndarray, owners: np.ndarray) -> np.ndarray:
-        wanted = features.take(owners, axis=0)
-        local = np.arange(len(owners)).repeat(wanted.shape[1])
-        shifts = np.asarray(self._shifts[rows][local, wanted.ravel()]).reshape(wanted.shape)
-        return shifts + self._zero_bin.take(wanted)
+        """A feature that stands twice in a row of `features` may get zeros the second time."""
+        chosen, k = self._shifts[rows], features.shape[1]
+        holders = entry_rows(chosen)
+        bins = self._zero_bin.take(features).take(owners, axis=0)
+        if k == 1:
+            (found,) = np.nonzero(chosen.indices == features.take(owners).take(holders))
+            columns = np.zeros(len(found), np.intp)
+        else:
+            width = np.intp(chosen.shape[1])
+            pairs = (np.arange(len(features))[:, np.newaxis] * width + features).ravel()
+            order, wanted = (
+                pairs.argsort(kind="stable"),
+                owners.take(holders) * width + chosen.indices,
+            )
+            nearest = order.take(pairs[order].searchsorted(wanted), mode="clip")
+            (found,) = np.nonzero(pairs.take(nearest) == wanted)
+            columns = nearest[found] % k
+        bins[holders[found], columns] += chosen.data[found]
+        return bins
+
+    def offsets(self, first_cells: np.ndarray) -> np.ndarray:
+        return first_cells
 
     def entries(self, rows: Rows, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         chosen = self._shifts[rows]
@@ -82,46 +115,45 @@ class CellLists:
 
 def to_cells(matrix: Matrix, bins: Bins) -> Cells:
     """The rows in the form that is quickest to train on."""
-    dtype, n_rows = np.min_scalar_type(len(bins.edges)), matrix.shape[0]
     if isinstance(matrix, np.ndarray):
-        return CellTable(_dense_table(matrix, bins, dtype), np.arange(len(bins.slots)), bins)
-    shifts, zero_cell = _sparse_shifts(matrix, bins), bins.first_cell + bins.zero_bin
+        return _from_array(matrix, bins)
+    shifts, n_rows = _sparse_shifts(matrix, bins), matrix.shape[0]
     firsts = _column_starts(shifts, _MAX_PADDING * (shifts.nnz // n_rows + 1))
     if firsts is None:
         return CellLists(shifts, bins)
-    column_of = firsts.searchsorted(np.arange(len(bins.slots)), "right") - 1
-    table = np.tile(zero_cell[firsts].astype(dtype), (n_rows, 1))
+    cells = CellTable(bins, firsts, n_rows)
+    zero_code = bins.first_cell + bins.zero_bin - cells.column_starts[cells.column_of]
 
     def fill(rows: slice) -> None:
-        entries, counts = entries_of(shifts, rows)
-        features, row_starts = shifts.indices[entries], np.arange(len(counts)) * len(firsts)
-        places = row_starts.repeat(counts) + column_of.take(features)
-        table[rows].ravel()[places] = zero_cell.take(features) + shifts.data[entries]
+        (entries, counts), block = entries_of(shifts, rows), cells.table[rows]
+        features, starts = shifts.indices[entries], np.arange(len(block)) * len(firsts)
+        places = starts.repeat(counts) + cells.column_of.take(features)
+        block[:] = zero_code[firsts]
+        block.ravel()[places] = zero_code.take(features) + shifts.data[entries]
 
     map_row_blocks(fill, n_rows, len(firsts))
-    return CellTable(table, column_of, bins)
+    return cells
 
 
-def _dense_table(matrix: np.ndarray, bins: Bins, dtype: np.dtype) -> np.ndarray:
-    table = np.empty((len(matrix), len(bins.slots)), dtype)
+def _from_array(matrix: np.ndarray, bins: Bins) -> CellTable:
+    features = np.arange(len(bins.slots))
+    cells = CellTable(bins, features, len(matrix))
 
     def fill(rows: slice) -> None:
-        values = matrix[rows].take(bins.slots, axis=1)
-        features = np.tile(np.arange(len(bins.slots)), (len(values), 1))
-        table[rows] = bins.cells_of(values, features)
+        values = matrix[rows].T[bins.slots]  # NumPy is quicker along one feature than across rows
+        cells.table[rows] = bins.bins_of(values, features[:, np.newaxis]).T
 
-    map_row_blocks(fill, len(table), table.shape[1], _BLOCK)
-    return table
+    map_row_blocks(fill, len(matrix), len(features), _BLOCK)
+    return cells
 
 
 def _sparse_shifts(matrix: CSR, bins: Bins) -> CSR:
-    zero_cell = bins.first_cell + bins.zero_bin
     features, shifts = bins.feature_of.take(matrix.indices), np.zeros(matrix.nnz, np.int32)
 
     def fill(entries: slice) -> None:
         (kept,) = np.nonzero(features[entries] >= 0)
         own, values = features[entries].take(kept), matrix.data[entries].take(kept)
-        shifts[entries][kept] = bins.cells_of(values, own) - zero_cell.take(own)
+        shifts[entries][kept] = bins.bins_of(values, own) - bins.zero_bin.take(own)
 
     map_row_blocks(fill, matrix.nnz, 1, _BLOCK)
     result = csr(shifts, features, matrix.indptr.copy(), len(bins.slots))

@@ -20,7 +20,7 @@ class Criterion:
 
     def __init__(self, name: str, labels: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
         self.name, self.n_classes = name, n_classes
-        self.labels = labels.astype(np.int32) if n_classes else labels
+        self.labels = labels.astype(np.min_scalar_type(n_classes)) if n_classes else labels
         self._weights = None if (weights == 1).all() else weights
         self.total_weight = len(weights) if self._weights is None else weights.cumsum()[-1]
         self.is_weighted = self._weights is not None

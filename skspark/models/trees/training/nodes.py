@@ -4,7 +4,7 @@ import numpy as np
 
 from skspark.models.trees.training.bins import Bins
 from skspark.models.trees.training.criterion import Criterion
-from skspark.models.trees.tree import Tree, node_table
+from skspark.models.trees.tree import Tree
 from skspark.numerics import row_pointers
 
 
@@ -44,7 +44,7 @@ def finished_trees(
     order = np.empty_like(kept)
     order[places[kept]] = kept
 
-    nodes, is_split = nodes[order], left[order] > 0
+    nodes, is_split = nodes.take(order), left[order] > 0
     ids = np.arange(len(order)) - starts[nodes["tree"]]
     arity = np.zeros(len(order), np.intp)
     slots = np.full(len(order), -1)
@@ -54,19 +54,25 @@ def finished_trees(
     (continuous,) = np.nonzero(is_split & (arity == 0))
     owners = np.append(places[owners], continuous)
     values = np.append(values, nodes["threshold"][continuous])[owners.argsort(kind="stable")]
-    stats = nodes["sums"][:, : criterion.n_stats].ravel(), np.full(len(order), criterion.n_stats)
+    stats, n_values = nodes["sums"][:, : criterion.n_stats], np.bincount(owners, minlength=len(ids))
     fields = {
         "id": ids,
         "prediction": prediction[order],
         "impurity": nodes["impurity"],
-        "impurityStats": stats,
         "rawCount": criterion.count(nodes["sums"].T).astype(np.int64),
         "gain": np.where(is_split, nodes["gain"], -1.0),
         "leftChild": np.where(is_split, ids + 1, -1),
         "rightChild": np.where(is_split, ids + 1 + sizes[left[order]], -1),
         "split.featureIndex": slots,
-        "split.leftCategoriesOrThreshold": (values, np.bincount(owners, minlength=len(order))),
         "split.numCategories": np.where(arity, arity, -1),
     }
-    table = node_table(fields)
-    return [Tree(table.slice(start, size)) for start, size in zip(starts, sizes[:n_trees])]
+
+    def tree(own: slice, split_values: np.ndarray) -> Tree:
+        lists = {
+            "impurityStats": (stats[own].ravel(), np.full(len(ids[own]), criterion.n_stats)),
+            "split.leftCategoriesOrThreshold": (split_values, n_values[own]),
+        }
+        return Tree.from_plain({name: array[own] for name, array in fields.items()} | lists)
+
+    value_starts = row_pointers(n_values)[starts]
+    return list(map(tree, map(slice, starts, starts[1:]), np.split(values, value_starts[1:-1])))

@@ -68,7 +68,7 @@ class Screen:
         smaller, larger = order[twins], order[twins + 1]
         read = np.delete(np.arange(len(nodes)), larger)
         sums = np.zeros((self._criterion.n_sums, len(nodes), len(self._bins.edges)))
-        partial = self._add_up(Selection(self._samples, nodes[read]))
+        partial = self._add_up(Selection(self._samples, nodes.take(read)))
         stored = np.delete(np.arange(len(sums)), [] if self._criterion.n_classes else 2)
         sums[np.ix_(stored, read)] = partial
         if len(twins):
@@ -84,11 +84,13 @@ class Screen:
         blocks = rows.blocks(cells.entries_per_row)
 
         def add(share: list[slice]) -> np.ndarray:
-            histogram = Histogram(self._criterion, rows.n_nodes * n_cells, squares=False)
+            histogram = Histogram(rows, rows.n_nodes * n_cells, squares=False)
+            offsets = cells.offsets(histogram.first_cells(n_cells))
             for block in share:
                 visits = rows.visits(block, squares=False)
-                offsets = histogram.first_cells(visits, n_cells)
-                histogram.add(visits.terms, *cells.entries(visits.rows, offsets))
+                histogram.add(
+                    visits.terms, *cells.entries(visits.rows, offsets.take(visits.keys, 0))
+                )
             return histogram.sums()
 
         n_shares = min(thread_count(), len(blocks))

@@ -12,17 +12,17 @@ from skspark.models.trees.training.settings import Settings
 from skspark.models.trees.training.visits import Histogram, Selection, Visits
 from skspark.numerics import map_row_blocks
 from skspark.numerics.blocks import map_in_waves
+from skspark.table import NO_ROWS
 
-Visited = list[tuple[np.ndarray | slice, np.ndarray, np.ndarray]]
-"""For each block of visits: their places, their nodes' positions, and a row of bins for each."""
+Visited = list[tuple[Visits, np.ndarray | None]]
+"""Each block of visits, without its terms. If there was one feature to a node, also their bins."""
 
 
 class Splits(NamedTuple):
     """A split for each node. Where none is allowed the gain is -inf, and the rest means nothing."""
 
     gain: np.ndarray
-    choice: np.ndarray
-    """The position of its feature among the node's."""
+    feature: np.ndarray
     goes_right: np.ndarray
     """For each node and each bin of its feature."""
     left: np.ndarray
@@ -78,27 +78,26 @@ class Splitter:
         if (subsets := self.bins.is_unordered[pairs[pair]]).any():
             members = candidate[subsets, np.newaxis] + 1 >> np.arange(n_bins).clip(max=63)
             goes_right[subsets] = members % 2 == 0
-        return Splits(gain, choice, goes_right, left, totals[:, pair] - left), visited
+        return Splits(gain, pairs[pair], goes_right, left, totals[:, pair] - left), visited
 
     def _histograms(
         self, features: np.ndarray, rows: Selection, n_bins: int
     ) -> tuple[Visited, np.ndarray]:
         """The bins of the rows, and the sums for each bin and pair."""
-        k, histogram = features.shape[1], Histogram(self.criterion, n_bins * features.size)
+        k, histogram = features.shape[1], Histogram(rows, n_bins * features.size)
+        pairs = histogram.first_cells(k)[:, np.newaxis] + np.arange(k, dtype=np.int32)
 
         def look_up(block: slice) -> tuple[Visits, np.ndarray, np.ndarray]:
             visits = rows.visits(block)
             bins = self.cells.bins_at(visits.rows, features, visits.owners)
             cells = np.multiply(bins, features.size, dtype=np.int32)
-            cells += histogram.first_cells(visits, k)[:, np.newaxis]
-            if k > 1:
-                cells += np.arange(k, dtype=np.int32)
-            return visits, bins.astype(np.min_scalar_type(n_bins)), cells
+            cells += pairs.take(visits.keys, axis=0)
+            return visits, bins, cells
 
         visited = []
         for visits, bins, cells in map_in_waves(look_up, rows.blocks(k), 4 * rows.size * k):
             histogram.add(visits.terms, cells)
-            visited.append((visits.places, visits.owners, bins))
+            visited.append((visits._replace(terms=NO_ROWS, keys=NO_ROWS), bins if k == 1 else None))
         return visited, histogram.sums().reshape(-1, n_bins, features.size)
 
     def _sort_categories(self, sums: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -139,11 +138,11 @@ class Splitter:
             sums[:, : len(subsets), pairs] = (subsets[:, np.newaxis] >> categories & 1) @ each
             return
         totals[:, pairs] = rows.totals()[:, pairs // k]
-        histogram = Histogram(self.criterion, len(subsets) * features.size)
+        histogram = Histogram(rows, len(subsets) * features.size)
         for visits in map(rows.visits, rows.blocks(k)):
             entries, choices = n_subsets.reshape(features.shape)[visits.owners].nonzero()
             own = self.cells.bins_at(visits.rows, features, visits.owners)[entries, choices]
-            cells = histogram.first_cells(visits, k)[entries] + choices.astype(np.int32)
+            cells = histogram.first_cells(k)[visits.keys[entries]] + choices.astype(np.int32)
             for subset in subsets.tolist():
                 (members,) = np.nonzero(subset >> own.astype(np.intp) & 1)
                 first = (subset - 1) * features.size

@@ -22,7 +22,8 @@ class Visits(NamedTuple):
     """The position of each one's node."""
     terms: np.ndarray
     """A row of what each adds to the sums."""
-    classes: np.ndarray | None
+    keys: np.ndarray
+    """The owner, and for a classifier also the class, as one number."""
 
 
 class Samples:
@@ -41,12 +42,12 @@ class Selection:
     """The rows of some nodes, a block at a time."""
 
     def __init__(self, samples: Samples, nodes: np.ndarray) -> None:
-        self._samples, self._criterion, self.n_nodes = samples, samples.criterion, len(nodes)
-        self._position_of = np.full(nodes["id"].max() + 2, -1, np.int32)
+        self._samples, self.criterion, self.n_nodes = samples, samples.criterion, len(nodes)
+        self._position_of = np.full(nodes["id"].max() + 2, -1)
         self._position_of[nodes["id"]] = np.arange(len(nodes))
         self._tree_starts = nodes["tree"] * samples.n_rows
         # At the roots this is not known yet. It only sizes the blocks.
-        self.size = int(self._criterion.count(nodes["sums"].T).sum()) or len(samples.reached)
+        self.size = int(self.criterion.count(nodes["sums"].T).sum()) or len(samples.reached)
 
     def blocks(self, entries_per_row: float) -> list[slice]:
         start, stop = self._tree_starts.min(), self._tree_starts.max() + self._samples.n_rows
@@ -55,43 +56,45 @@ class Selection:
         return [slice(first, min(first + step, stop)) for first in range(start, stop, step)]
 
     def visits(self, block: slice, squares: bool = True) -> Visits:
-        samples, criterion = self._samples, self._criterion
+        samples, criterion = self._samples, self.criterion
         owners = self._position_of.take(samples.reached[block], mode="clip")
         places: np.ndarray | slice = block
         rows: np.ndarray | slice = block
-        if block.stop > samples.n_rows or owners.min() < 0:
-            (inside,) = (owners >= 0).nonzero()
+        is_inside = owners >= 0
+        if block.stop > samples.n_rows or not is_inside.all():
+            (inside,) = is_inside.nonzero()
             owners, places = owners.take(inside), inside + block.start
             rows = (
                 places - self._tree_starts.take(owners) if block.stop > samples.n_rows else places
             )
         counts = None if samples.counts is None else take_rows(samples.counts.ravel(), places)
-        classes = take_rows(criterion.labels, rows) if criterion.n_classes else None
-        return Visits(places, rows, owners, criterion.terms(rows, counts, squares), classes)
+        keys = owners
+        if criterion.n_classes:
+            keys = np.multiply(take_rows(criterion.labels, rows), self.n_nodes, dtype=np.intp)
+            keys += owners
+        return Visits(places, rows, owners, criterion.terms(rows, counts, squares), keys)
 
     def totals(self) -> np.ndarray:
         """The sums of each node."""
-        histogram = Histogram(self._criterion, self.n_nodes)
-        for block in self.blocks(1):
-            visits = self.visits(block)
-            histogram.add(visits.terms, histogram.first_cells(visits, 1))
+        histogram = Histogram(self, self.n_nodes)
+        for visits in map(self.visits, self.blocks(1)):
+            histogram.add(visits.terms, visits.keys.astype(np.int32))
         return histogram.sums()
 
 
 class Histogram:
     """Sums in `size` cells, to which rows are added in the order that they come in."""
 
-    def __init__(self, criterion: Criterion, size: int, squares: bool = True) -> None:
-        self._criterion, self._size = criterion, size
+    def __init__(self, rows: Selection, size: int, squares: bool = True) -> None:
+        criterion = rows.criterion
+        self._criterion, self._size, self._n_nodes = criterion, size, rows.n_nodes
         n_terms = (1 if criterion.n_classes else 2 + squares) + criterion.is_weighted
         self._sums = np.zeros((size * max(criterion.n_classes, 1), n_terms))
 
-    def first_cells(self, visits: Visits, stride: int) -> np.ndarray:
-        """What to count each visit's cells from, if the nodes' first cells are `stride` apart."""
-        cells = visits.owners * np.int32(stride)
-        if visits.classes is not None:
-            cells += visits.classes * np.int32(self._size)
-        return cells
+    def first_cells(self, stride: int) -> np.ndarray:
+        """For each of the visits' `keys`, its first cell, if each node has `stride` of them."""
+        classes = np.arange(max(self._criterion.n_classes, 1), dtype=np.int32) * self._size
+        return np.add.outer(classes, np.arange(self._n_nodes, dtype=np.int32) * stride).ravel()
 
     def add(self, terms: np.ndarray, cells: np.ndarray, ends: np.ndarray | None = None) -> None:
         """Add each row of terms to ``cells[ends[i]:ends[i + 1]]``, or else to its row of cells."""
