@@ -16,6 +16,7 @@ PRINTS = {
     "named_one_hot_columns": "Left alone: {'order': 4}",
     "tour": "spend_by_city  [0.0,0.0,250.0]",
     "unseen_categories": "(4,[3],[8.0])",
+    "whole_job": "ROC AUC of the saved model on the test rows: 0.674798",
 }
 
 

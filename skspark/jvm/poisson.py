@@ -31,17 +31,21 @@ def poisson_variates(mean: float, seed: int, count: int) -> np.ndarray:
     >>> poisson_variates(1.0, 42, 8)
     array([0, 2, 3, 2, 1, 3, 1, 2], dtype=uint8)
     """
-    if len(variates := _latest.get((mean, seed), np.empty(0))) >= count:
-        return variates[:count]
+    if len(variates := _latest.get((mean, seed), np.empty(0))) < count:
+        variates = _first_variates(mean, seed, count + count // 32)  # the next fold may be larger
+        _latest.clear()
+        if len(variates) <= _MAX_KEPT:
+            _latest[mean, seed] = variates
+    return variates[:count]
+
+
+def _first_variates(mean: float, seed: int, count: int) -> np.ndarray:
     variates, filled = np.empty(count, np.uint8), 0
     for part in _stream(mean, seed, int((1 + mean) * count + 4 * math.sqrt(count)) + 16):
         variates[filled : filled + len(part)] = part[: count - filled]
         if (filled := filled + len(part)) >= count:
             break
     variates.flags.writeable = False
-    if count <= _MAX_KEPT:
-        _latest.clear()
-        _latest[mean, seed] = variates
     return variates
 
 

@@ -5,9 +5,10 @@ runs in a lane of the same arrays, from a state that is found by jumping ahead.
 """
 
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
-from numpy import bitwise_xor as xor
+from numpy import bitwise_xor as xor, left_shift, right_shift
 from numpy.lib.stride_tricks import sliding_window_view
 
 from skspark.jvm.binary_polynomials import Modulus, minimal_polynomial
@@ -16,7 +17,6 @@ _STATE_BITS, _HISTORY = 19937, 623
 # But for that output, a step reads no word that is younger than this.
 _SHORTEST_LAG = 70
 _WORD = 0xFFFFFFFF
-_SHIFTS = np.array([25, 9, 21], np.uint32)
 
 
 class Well:
@@ -74,9 +74,7 @@ class Well:
         lanes = self._history.shape[1:]
         stored = np.concatenate([self._history, np.empty((count, *lanes), np.uint32)])
         outputs = np.empty((count + 1, *lanes), np.uint32)
-        outputs[0] = output = self._output
-        # NumPy is quickest where both operands have one type and shape.
-        by_25, by_9, by_21 = np.multiply.outer(_SHIFTS, np.ones_like(output))
+        outputs[0], follow = self._output, _follow_in_lanes if lanes else _follow
         for start in range(0, count, _SHORTEST_LAG):
             now, size = _HISTORY + start, min(_SHORTEST_LAG, count - start)
             lags = (70, 179, 449, 622, 623)
@@ -84,13 +82,30 @@ class Well:
             near, far = near ^ near >> 27, middle >> 9 ^ far ^ far >> 1
             mixed = near ^ far
             known = high & 0x80000000 ^ low & 0x7FFFFFFF ^ near << 9 ^ far << 21 ^ mixed >> 21
-            for step, part in enumerate(known, start + 1):
-                spread = output ^ output << by_25
-                outputs[step] = output = part ^ spread << by_9 ^ spread >> by_21
+            outputs[start + 1 : start + 1 + size] = known
+            follow(outputs[start : start + 1 + size])
             before = outputs[start : start + size]
             stored[now : now + size] = mixed ^ before ^ before << 25
-        self._history, self._output = stored[count:], output
+        self._history, self._output = stored[count:], outputs[-1].copy()
         return stored, outputs
+
+
+def _follow(outputs: np.ndarray) -> None:
+    """Mix each output, in turn, into the next one. On one lane Python's integers are quickest."""
+    word, *parts = outputs.tolist()
+    outputs[1:] = [
+        word := p ^ word >> 21 ^ (word & 0x7F) << 4 ^ (word & 0x7FFFFF) << 9 for p in parts
+    ]
+
+
+def _follow_in_lanes(outputs: np.ndarray) -> None:
+    """The same in fewer operations, and without new arrays, since their number is what counts."""
+    by_25, by_9, by_21, spread, part = np.empty((5, outputs.shape[1]), np.uint32)
+    by_25[:], by_9[:], by_21[:] = 25, 9, 21
+    for word, following in pairwise(outputs):
+        xor(word, left_shift(word, by_25, spread), spread)
+        xor(following, left_shift(spread, by_9, part), following)
+        xor(following, right_shift(spread, by_21, part), following)
 
 
 @lru_cache(maxsize=2048)

@@ -73,7 +73,7 @@ def test_so_it_is_under_pysparks_spelling(monkeypatch):
     inner = ml.Pipeline(stages=[index, assemble])
     reads, writes = (calls_of(monkeypatch, PandasFrame, name) for name in ("read", "write"))
     ml.Pipeline(stages=[inner, ml.classification.LogisticRegression()]).fit(FRAME).transform(FRAME)
-    assert (len(reads), len(writes)) == (2, 1)
+    assert (len(reads), len(writes)) == (3, 1)  # the summary reads a shallow copy of its own
 
 
 @pytest.mark.parametrize("options", [{}, {"verbose": True}, {"memory": True}], ids=str)

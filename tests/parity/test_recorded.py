@@ -63,7 +63,7 @@ def test_a_fault_in_a_rule_does_not_pass_for_a_recorded_refusal(monkeypatch):
 
     for package in (skspark, models):
         for stage in (getattr(package, name) for name in package.__all__):
-            if isinstance(stage, type) and stage is not skspark.Pipeline:
+            if isinstance(stage, type) and issubclass(stage, skspark.base.Stage):
                 monkeypatch.setattr(stage, "_fit", faulty_rule)
                 monkeypatch.setattr(stage, "_transform", faulty_rule)
     refusals = [case for case in CASES if "error" in case["expect"]]
