@@ -45,7 +45,7 @@ class TunerParams(Params):
     def _splitter(self) -> SparkSplitter:
         raise NotImplementedError
 
-    def _check_params(self) -> None:
+    def _check_settings(self) -> None:
         name = type(self).__name__
         for param in _SEARCHED:
             if not self.isSet(param):
@@ -66,7 +66,7 @@ class TunerParams(Params):
         self._splitter().get_n_splits()
 
     def to_saved(self) -> SavedTuner:
-        self._check_params()
+        self._check_settings()
         if not isinstance(evaluator := self.getEvaluator(), MLWritable):
             refuse(evaluator, "save the bestModel alone, or use one of skspark's evaluators.")
         maps = [

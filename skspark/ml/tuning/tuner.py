@@ -88,8 +88,8 @@ class Tuner(TunerParams, Estimator[Fitted]):
     def from_saved(cls, saved: SavedTuner) -> Self:
         return cls()._restored(saved)
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         name, threads = type(self).__name__, self.getParallelism()
         if not isinstance(threads, Integral) or threads < 1:
             raise ParameterError(f"{name}: parallelism is {threads!r:.80}. Pass 1 or more.")
@@ -106,7 +106,7 @@ class Tuner(TunerParams, Estimator[Fitted]):
 
     def _fit(self, dataset: Any) -> Fitted:
         try:
-            self._check_params()
+            self._check_settings()
             table, splitter = read_table(dataset), self._splitter()
             folds, n_folds = splitter.folds(table), splitter.get_n_splits()
             _require_rows(folds, n_folds)
