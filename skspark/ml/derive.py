@@ -12,7 +12,7 @@ from skspark.base.read_only import own_copy
 from skspark.evaluation.base import Evaluator
 from skspark.ml.evaluator import WrappedEvaluator
 from skspark.ml.linalg import spark_value
-from skspark.ml.param import Param
+from skspark.ml.param import Param, whole_to_int, wholes_to_ints
 from skspark.ml.predictor import mixins_of
 from skspark.ml.summarised import SUMMARIES, SummarisingEstimator
 from skspark.ml.wrapper import Wrapped, WrappedEstimator, WrappedModel, WrappedTransformer
@@ -24,6 +24,7 @@ _NOT_PYSPARKS |= {"classes_", "coef_", "n_iter_", "pvalues_", "scores_", "tree_"
 _NOT_PYSPARKS |= {"fit_predict", "training_cost_"}
 _NOT_PYSPARKS |= {"objective_history_", "unscaled_variances_"}
 _HOMES = {"feature": "skspark", "evaluation": "skspark.evaluation"}
+_CONVERTERS = {"int": whole_to_int, "long": whole_to_int, "array<int>": wholes_to_ints}
 _SELF = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
@@ -91,8 +92,9 @@ def _parameters(stage: type[TableStage | Evaluator], module: str) -> dict[str, A
         "setParams": setParams,
         "_stage_class": stage,
     }
-    for name in declared:
-        members |= _accessors(name, docs.get(snake_case(name), ""))
+    for name, parameter in declared.items():
+        doc, converter = docs.get(snake_case(name), ""), _CONVERTERS.get(parameter.type.spark)
+        members |= _accessors(Param("undefined", name, doc, converter))
     return members
 
 
@@ -101,16 +103,18 @@ def _parameter_docs(stage: type) -> dict[str, str]:
     return {name: " ".join(text.split()) for names, text in entries for name in names.split(", ")}
 
 
-def _accessors(name: str, doc: str) -> dict[str, Any]:
+def _accessors(param: Param) -> dict[str, Any]:
+    name = param.name
+
     def get(self: Wrapped) -> Any:
         return self.getOrDefault(name)
 
     def set(self: Wrapped, value: Any) -> Wrapped:
         return self.set(name, value)
 
-    members: dict[str, Any] = {name: Param("undefined", name, doc)}
+    members: dict[str, Any] = {name: param}
     for accessor in (get, set):
-        accessor.__doc__ = f"{accessor.__name__.title()} ``{name}``. {doc}"
+        accessor.__doc__ = f"{accessor.__name__.title()} ``{name}``. {param.doc}"
         accessor.__name__ += name[0].upper() + name[1:]
         members[accessor.__name__] = accessor
     return members

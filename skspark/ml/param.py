@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
 
+import numpy as np
+
 from skspark.base import new_uid
 from skspark.base.read_only import own_copies, own_copy
 from skspark.exceptions import InputError, InputTypeError
@@ -13,11 +15,15 @@ from skspark.exceptions import InputError, InputTypeError
 
 @dataclass(frozen=True)
 class Param:
-    """One parameter of one stage. On a class it stands for that of each instance."""
+    """One parameter of one stage. On a class it stands for that of each instance.
+
+    As in PySpark, each value that it is given goes through its ``typeConverter``, if it has one.
+    """
 
     parent: str
     name: str
     doc: str = field(default="", compare=False)
+    typeConverter: Callable[[Any], Any] | None = field(default=None, compare=False, repr=False)
 
     def __get__(self, stage: "Params | None", owner: Any = None) -> "Param":
         return self if stage is None else replace(self, parent=stage.uid)
@@ -25,17 +31,31 @@ class Param:
     def __str__(self) -> str:
         return f"{self.parent}__{self.name}"
 
+    def _convert(self, value: Any) -> Any:
+        return value if value is None or self.typeConverter is None else self.typeConverter(value)
+
 
 ParamMap = dict[Param, Any]
+
+
+def whole_to_int(value: Any) -> Any:
+    """An integer for a whole float such as 5.0. Anything else is left for validation to judge."""
+    return int(value) if isinstance(value, float | np.floating) and value.is_integer() else value
+
+
+def wholes_to_ints(values: Any) -> Any:
+    """`whole_to_int` for each item of a list."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        values = values.tolist()
+    return list(map(whole_to_int, values)) if isinstance(values, list | tuple) else values
 
 
 def _find_param_names(cls: type) -> list[str]:
     return [name for name in dir(cls) if isinstance(getattr(cls, name, None), Param)]
 
 
-_param_names: Callable[..., list[str]] = cache(
-    _find_param_names
-)  # mypy takes no class for hashable
+# The annotation hides the argument's type, because mypy does not know that a class is hashable.
+_param_names: Callable[..., list[str]] = cache(_find_param_names)
 
 
 class Params:
@@ -75,6 +95,7 @@ class Params:
                 raise InputTypeError(
                     f"{type(self).__name__} has no parameter {name!r}. Use {known}."
                 )
+        values = {name: self.getParam(name)._convert(value) for name, value in values.items()}
         self._values = {
             k: v for k, v in (self._values | own_copies(values)).items() if v is not None
         }

@@ -4,6 +4,7 @@ import inspect
 import pickle
 import pydoc
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -181,3 +182,20 @@ def test_a_model_shares_no_stage_with_its_pipeline():
 def test_nor_does_it_for_a_stage_alone():
     with pytest.raises(InputTypeError, match="Marking: its own _transform would not run"):
         Marking(inputCols=["age"]).to_sklearn()
+
+
+def test_a_whole_float_is_taken_for_an_integer():
+    stage = QuantileDiscretizer(inputCol="age", outputCol="b", numBuckets=2.0)
+    assert repr(stage.getNumBuckets()) == "2"
+    assert stage.fit(FRAME).transform(FRAME)["b"].nunique() == 2
+    assert stage.fit(FRAME, {stage.numBuckets: np.float32(3)}).transform(FRAME)["b"].nunique() == 3
+    assert repr(feature.MinHashLSH().setSeed(7.0).getSeed()) == "7"
+    for indices in ([0.0, 2], (0, 2.0), np.array([0.0, 2.0])):
+        assert repr(feature.VectorSlicer(indices=indices).getIndices()) == "[0, 2]"
+    assert repr(stage.setRelativeError(1.0).getRelativeError()) == "1.0"
+
+
+@pytest.mark.parametrize("value", [2.5, np.nan, np.inf])
+def test_any_other_float_is_refused_for_an_integer(value):
+    with pytest.raises(TypeError, match="num_buckets"):
+        QuantileDiscretizer(inputCol="age", outputCol="b", numBuckets=value).fit(FRAME)

@@ -6,7 +6,7 @@ from typing import Any, Self
 from skspark.evaluation.folds import SparkKFold
 from skspark.ml.base import Estimator, Transformer
 from skspark.ml.evaluator import Evaluator
-from skspark.ml.param import Param, ParamMap
+from skspark.ml.param import Param, ParamMap, whole_to_int
 from skspark.ml.tuning.params import TunerParams
 from skspark.ml.tuning.tuned_model import TunedModel
 from skspark.ml.tuning.tuner import Outcome, Tuner
@@ -14,7 +14,7 @@ from skspark.ml.util import CLASSES
 
 
 class _CrossValidatorParams(TunerParams):
-    numFolds = Param("undefined", "numFolds", "The number of folds.")
+    numFolds = Param("undefined", "numFolds", "The number of folds.", whole_to_int)
     foldCol = Param("undefined", "foldCol", "The column that holds each row's fold, if any does.")
 
     _tuner_name = "CrossValidator"

@@ -35,7 +35,8 @@ class ParamGridBuilder:
         require_type("addGrid: param", param, Param, "a stage's parameter, such as model.regParam")
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputTypeError(f"addGrid: values is {values!r:.80}. Pass a list of values.")
-        self._grid[param] = [v.item() if isinstance(v, np.generic) else v for v in values]
+        plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+        self._grid[param] = list(map(param._convert, plain))
         return self
 
     def baseOn(self, *args: ParamMap | tuple[Param, Any]) -> Self:

@@ -7,7 +7,7 @@ from skspark.evaluation.splitting import require_seed
 from skspark.exceptions import InputError, require_type
 from skspark.ml.base import Estimator
 from skspark.ml.evaluator import Evaluator
-from skspark.ml.param import Param, ParamMap, Params
+from skspark.ml.param import Param, ParamMap, Params, whole_to_int
 from skspark.ml.util import MLWritable, from_saved
 from skspark.persistence.format.classes import refuse
 from skspark.persistence.format.saved import SavedTuner, Setting
@@ -21,7 +21,9 @@ class TunerParams(Params):
     estimator = Param("undefined", "estimator", "The stage or pipeline to tune.")
     estimatorParamMaps = Param("undefined", "estimatorParamMaps", "The settings to try.")
     evaluator = Param("undefined", "evaluator", "What judges each model.")
-    seed = Param("undefined", "seed", "The seed that decides which rows are held out.")
+    seed = Param(
+        "undefined", "seed", "The seed that decides which rows are held out.", whole_to_int
+    )
 
     _tuner_name: ClassVar[str]
     """That of Spark's tuner, also for its model."""
@@ -70,7 +72,7 @@ class TunerParams(Params):
         if not isinstance(evaluator := self.getEvaluator(), MLWritable):
             refuse(evaluator, "save the bestModel alone, or use one of skspark's evaluators.")
         maps = [
-            [Setting(param.parent, param.name, value) for param, value in params.items()]
+            [Setting(key.parent, key.name, key._convert(value)) for key, value in params.items()]
             for params in self.getEstimatorParamMaps()
         ]
         params = {n: v for n, v in (self._defaults() | self._values).items() if n not in _SEARCHED}

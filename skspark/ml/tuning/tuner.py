@@ -1,4 +1,4 @@
-"""What the two tuners share, and what their models do."""
+"""What the two tuners share: their settings, and the search for the best param map."""
 
 from collections.abc import Callable, Sequence
 from numbers import Integral
@@ -12,7 +12,7 @@ from skspark.evaluation.folds import Folds
 from skspark.exceptions import InputError, ParameterError, SkSparkError, require_type
 from skspark.ml.base import Estimator, Fitted, TableFit, Transformer
 from skspark.ml.evaluator import Evaluator
-from skspark.ml.param import Param, ParamMap, Params
+from skspark.ml.param import Param, ParamMap, Params, whole_to_int
 from skspark.ml.tuning.params import TunerParams
 from skspark.ml.tuning.search import Search, Trial
 from skspark.ml.wrapper import FITTING
@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 class Tuner(TunerParams, Estimator[Fitted]):
     """Tries each param map in each fold, and fits the best on all the rows."""
 
-    parallelism = Param("undefined", "parallelism", "How many models to fit at a time.")
+    parallelism = Param("undefined", "parallelism", "How many models to fit at once.", whole_to_int)
     collectSubModels = Param("undefined", "collectSubModels", "Whether to keep every model.")
 
     def _model(self, outcome: Outcome) -> Fitted:

@@ -367,3 +367,17 @@ def test_nothing_of_pysparks_is_missing(spark):
             for module in (tuning, theirs)
         )
         assert ours == pysparks
+
+
+def test_whole_floats_are_taken_for_integers(tmp_path):
+    assembler = feature.VectorAssembler(inputCols=["spend"], outputCol="features")
+    rows, model = assembler.transform(FRAME), LinearRegression(solver="l-bfgs")
+    grid = ParamGridBuilder().addGrid(model.maxIter, np.linspace(0, 5, 2)).build()
+    assert repr([params[model.maxIter] for params in grid]) == "[0, 5]"
+    expected = search(model, grid, numFolds=2, seed=1).fit(rows)
+    by_hand = [{model.maxIter: 0.0}, {model.maxIter: 5.0}]
+    found = search(model, by_hand, numFolds=2.0, seed=1.0, parallelism=2.0).fit(rows)
+    assert found.avgMetrics == expected.avgMetrics
+    found.save(tmp_path / "tuned")
+    loaded = tuning.CrossValidatorModel.load(tmp_path / "tuned")
+    assert repr(loaded.getEstimatorParamMaps()[1][model.maxIter]) == "5"
