@@ -50,6 +50,11 @@ class TreeModel(SupervisedPredictor):
         )
         require_within(self.max_bins, MAX_BINS, "bins", "Lower max_bins.")
         require_option("impurity", self.impurity, self._impurities)
+        # Spark would not load a model that was saved with either of the following.
+        if not self.min_info_gain >= 0:
+            raise ParameterError(f"min_info_gain is {self.min_info_gain}. Make it 0 or more.")
+        if self.checkpoint_interval == 0:
+            raise ParameterError("checkpoint_interval is 0. Make it 1 or more, or -1 for none.")
         self._grow(rows, self._seed_or_default(self.seed))
         self.num_features_ = rows.features.width
 
