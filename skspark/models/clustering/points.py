@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skspark.numerics import CSR, Matrix, csr, map_row_blocks
-from skspark.numerics.sparse import entries_of
+from skspark.numerics.views import row_view
 from skspark.table import VectorColumn
 
 
@@ -29,13 +29,7 @@ class Points(NamedTuple):
         return not isinstance(self.matrix, np.ndarray)
 
     def take(self, rows: slice | np.ndarray) -> "Points":
-        matrix: CSR = self.matrix
-        if self.is_csr and isinstance(rows, slice):  # SciPy's slice would be a copy
-            entries, _ = entries_of(matrix, rows)
-            pointers = matrix.indptr[rows.start : rows.stop + 1] - entries.start
-            taken = csr(matrix.data[entries], matrix.indices[entries], pointers, matrix.shape[1])
-        else:
-            taken = matrix[rows]
+        taken = row_view(self.matrix, rows) if isinstance(rows, slice) else self.matrix[rows]
         return Points(taken, self.squares[rows], self.sparse_rows[rows])
 
     def as_csr(self) -> "Points":

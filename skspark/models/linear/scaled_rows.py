@@ -8,8 +8,8 @@ from scipy import sparse
 
 from skspark.exceptions import InputError
 from skspark.models.training import TrainingRows
-from skspark.numerics import Matrix, csr, moments, parallel_map, require_within
-from skspark.numerics.sparse import entries_of
+from skspark.numerics import Matrix, moments, parallel_map, require_within
+from skspark.numerics.views import row_view, transposed_view
 
 RowLoss = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[Any, np.ndarray]]
 """From margins (one row for each margin of the model), labels and weights, to the weighted sum of
@@ -138,17 +138,8 @@ def _split_into_blocks(
     # Each block returns a whole gradient, which must stay small beside the block.
     cells = max(_BLOCK_CELLS, 8 * n_margins * width)
     step = max(1, cells // (matrix.size // n_rows + 2 * n_margins))  # CSR's size is its entries
-    slices = (slice(start, start + step) for start in range(0, n_rows, step))
-    return [Block(*_views(matrix, rows), labels[rows], weights[rows]) for rows in slices]
-
-
-def _views(matrix: Matrix, rows: slice) -> tuple[Matrix, Any]:
-    """Some rows and their transpose. SciPy's slicing and transposing would copy them."""
-    if isinstance(matrix, np.ndarray):
-        return matrix[rows], matrix[rows].T
-    entries, _ = entries_of(matrix, rows)
-    pointers = matrix.indptr[rows.start : rows.stop + 1] - entries.start
-    block = csr(matrix.data[entries], matrix.indices[entries], pointers, matrix.shape[1])
-    transposed = sparse.csc_matrix(block.shape[::-1])
-    transposed.data, transposed.indices, transposed.indptr = block.data, block.indices, block.indptr
-    return block, transposed
+    blocks = []
+    for start in range(0, n_rows, step):
+        view = row_view(matrix, rows := slice(start, start + step))
+        blocks.append(Block(view, transposed_view(view), labels[rows], weights[rows]))
+    return blocks
