@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags
 
 from skspark._sklearn import ClassifierMixin
 from skspark.base import cached, param, public_method
@@ -101,6 +102,19 @@ class Classifier(ClassifierMixin, SupervisedPredictor):
     @cached
     def _class_slots(self) -> Slots:
         return Slots(len(self.classes_))
+
+
+class BinaryClassifier(Classifier):
+    """A classifier that cannot learn more than two classes."""
+
+    @property
+    def num_classes_(self) -> int:
+        return 2
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
 
 class ProbabilisticClassifier(Classifier):

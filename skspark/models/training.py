@@ -61,6 +61,11 @@ def indexed_classes(label: ScalarColumn) -> tuple[np.ndarray, int]:
     return values.astype(np.intp), count
 
 
+def as_signs(classes: np.ndarray) -> np.ndarray:
+    """The classes 0 and 1 as -1.0 and 1.0, the side on which a margin should lie."""
+    return 2.0 * classes - 1
+
+
 def distinct_classes(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Each row's class and the sorted classes, from labels of any type."""
     is_list = isinstance(y, list | tuple)

@@ -3,25 +3,24 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import Tags
 
 from skspark._sklearn import Interval
 from skspark.base import param
 from skspark.base.params import ParamType
 from skspark.exceptions import InputError
-from skspark.models.classifier import Classifier, two_class_scores
+from skspark.models.classifier import BinaryClassifier, two_class_scores
 from skspark.models.linear.base import SingleMargin, descend
 from skspark.models.linear.losses import hinge_loss
 from skspark.models.linear.penalty import Penalty, penalised_sizes
 from skspark.models.linear.scaled_rows import Sample, ScaledRows
-from skspark.models.training import TrainingRows
+from skspark.models.training import TrainingRows, as_signs
 from skspark.numerics.optimisers import OWLQN
 from skspark.table import VectorColumn
 
 _ANY_NUMBER = ParamType("double", [Interval(Real, None, None, closed="both")])  # but not NaN
 
 
-class LinearSVC(SingleMargin, Classifier):
+class LinearSVC(SingleMargin, BinaryClassifier):
     """A linear support vector classifier of two classes, with Spark's objective and parameters.
 
     It minimises the weighted mean hinge loss plus ``reg_param / 2 * b**2``. The optimiser takes
@@ -85,10 +84,6 @@ class LinearSVC(SingleMargin, Classifier):
     def coef_(self) -> np.ndarray:
         return self.coefficients_[np.newaxis]
 
-    @property
-    def num_classes_(self) -> int:
-        return 2
-
     def decision_function(self, X: Any) -> np.ndarray:
         """Return the margin of each row of X in favour of the second class."""
         return self.predict_raw(X)[:, 1]
@@ -107,7 +102,7 @@ class LinearSVC(SingleMargin, Classifier):
                 f"the labels have or declare {rows.n_classes} classes. Only binary classification "
                 "is supported. Use LogisticRegression, or scikit-learn's OneVsRestClassifier."
             )
-        sample = Sample.of(rows._replace(labels=2.0 * rows.labels - 1))
+        sample = Sample.of(rows._replace(labels=as_signs(rows.labels)))
         scaled = ScaledRows(sample, has_intercept=self.fit_intercept, is_centred=self.fit_intercept)
         sizes = np.append(penalised_sizes(scaled.deviation, self.standardization), 0.0)
         penalty = Penalty.of(self.reg_param, 0.0, sizes)
@@ -117,8 +112,3 @@ class LinearSVC(SingleMargin, Classifier):
         x, history = descend(self, optimiser, np.zeros(len(sizes)))
         self._keep_solution(scaled.unscaled(x)[0])
         self._keep_history(history)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags

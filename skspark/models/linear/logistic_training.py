@@ -9,7 +9,7 @@ from skspark.models.linear.base import LinearModel, descend, without_descent
 from skspark.models.linear.losses import binomial_loss, multinomial_loss
 from skspark.models.linear.penalty import Penalty, penalised_sizes
 from skspark.models.linear.scaled_rows import Sample, ScaledRows
-from skspark.models.training import TrainingRows
+from skspark.models.training import TrainingRows, as_signs
 from skspark.numerics.optimisers import LBFGSB, Descent
 from skspark.numerics.sparse import require_dense_size
 from skspark.table import as_array
@@ -37,7 +37,7 @@ def train(model: LinearModel, rows: TrainingRows, l1_share: float, is_multinomia
     # Centring moves the intercepts, so it needs them fitted and unbounded.
     is_free = bounds is None or bool(np.isinf([side[:, -1] for side in bounds]).all())
     scaled = ScaledRows(
-        Sample.of(rows if is_multinomial else rows._replace(labels=2.0 * rows.labels - 1)),
+        Sample.of(rows if is_multinomial else rows._replace(labels=as_signs(rows.labels))),
         has_intercept=model.fit_intercept,
         is_centred=model.fit_intercept and is_free,
         n_margins=n_margins,

@@ -3,14 +3,19 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 from scipy.special import expit
-from sklearn.utils import Tags
 
 from skspark.base import InSpark, integer, param, public_method, real
 from skspark.base.targets import read_y
 from skspark.exceptions import InputError
 from skspark.models.base import Regressor
-from skspark.models.classifier import ProbabilisticClassifier, two_class_scores
-from skspark.models.training import TrainingRows, finite_labels, indexed_classes, weights_of
+from skspark.models.classifier import BinaryClassifier, ProbabilisticClassifier, two_class_scores
+from skspark.models.training import (
+    TrainingRows,
+    as_signs,
+    finite_labels,
+    indexed_classes,
+    weights_of,
+)
 from skspark.models.trees.base import Ensemble, require_option
 from skspark.models.trees.training.bins import require_known_categories
 from skspark.models.trees.training.boosting import LOSSES, RunningError, boost, while_improving
@@ -80,7 +85,7 @@ class BoostedTrees(Ensemble):
         return [values * w for values, w in zip(super()._node_values(), self.tree_weights_)]
 
 
-class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
+class GBTClassifier(BoostedTrees, BinaryClassifier, ProbabilisticClassifier):
     """Gradient-boosted trees for two classes, grown as Spark grows them.
 
     For a weighted sum ``m``, the raw prediction is ``[-m, m]`` and the probability of class 1 is
@@ -165,18 +170,13 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
         remedy = "Only binary classification is supported. Use RandomForestClassifier."
         label.refuse(classes > 1, "which is the index of a third class", remedy)
         self._check_thresholds(2)
-        return 2.0 * classes - 1, 0
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        return as_signs(classes), 0
 
     def _targets(self, label: ScalarColumn) -> np.ndarray:
         first, second = (np.asarray(label.data) == value for value in self.classes_)
         known = self.classes_.tolist()
         label.refuse(~(first | second), f"which is none of the classes {known}", "Drop such rows.")
-        return 2.0 * second - 1
+        return as_signs(second)
 
     @public_method
     def evaluate_each_iteration(
@@ -184,10 +184,6 @@ class GBTClassifier(BoostedTrees, ProbabilisticClassifier):
     ) -> list[float]:
         """Return the mean loss after each tree, against ``y`` or else the label column."""
         return self._errors(dataset, self.loss_type, y, sample_weight)
-
-    @property
-    def num_classes_(self) -> int:
-        return 2
 
     def _raw(self, features: VectorColumn) -> np.ndarray:
         return two_class_scores(self._sums(features))
