@@ -1,6 +1,6 @@
 """What all predictors share: their columns, and scikit-learn's methods around Spark's rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from skspark._sklearn import RegressorMixin
 from skspark.base import Runner, Stage, cached, is_unaltered, param, public_method
 from skspark.base.callers import refuse_comparing_with_y
 from skspark.base.rollback import undone_on_failure
-from skspark.exceptions import InputError, as_refusal
+from skspark.exceptions import InputError, ParameterError, as_refusal
 from skspark.jvm.strings import hash_code
 from skspark.models.training import TrainingRows, finite_labels, require_finite, weights_of
 from skspark.table import BLANK, Column, ScalarColumn, Table, VectorColumn
@@ -191,6 +191,12 @@ class Regressor(RegressorMixin, SupervisedPredictor):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the coefficient of determination against ``y``, or else the label column."""
         return self._score(r2_score, X, y, sample_weight)
+
+
+def require_option(name: str, value: str, options: Collection[str]) -> None:
+    """Refuse a value that is none of the options. Spark takes them in upper or lower case."""
+    if value.lower() not in options:
+        raise ParameterError(f"{name} is {value!r:.80}. Use {' or '.join(map(repr, options))}.")
 
 
 def require_shape(name: str, values: np.ndarray, *shape: int | None) -> None:

@@ -5,7 +5,7 @@ from scipy.special import logit
 
 from skspark.base import MATRIX, VECTOR, cached, learned, param, real
 from skspark.exceptions import InputError
-from skspark.models.base import require_shape
+from skspark.models.base import require_option, require_shape
 from skspark.models.classifier import ProbabilisticClassifier, logistic, softmax, two_class_scores
 from skspark.models.linear.base import LinearModel, is_stored_sparse, skip_zero_coefficients
 from skspark.models.linear.logistic_training import COEFFICIENT_BOUNDS, INTERCEPT_BOUNDS, train
@@ -158,8 +158,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
 
     def _check_params(self) -> None:
         super()._check_params()
-        if self.family.lower() not in ("auto", "binomial", "multinomial"):  # Spark takes any case
-            raise InputError(f"family is {self.family!r}. Use 'auto', 'binomial' or 'multinomial'.")
+        require_option("family", self.family, ("auto", "binomial", "multinomial"))
         if self.threshold != 0.5 and abs(self.threshold - self.binary_threshold) >= 1e-5:
             raise InputError(
                 f"threshold={self.threshold} contradicts thresholds={self.thresholds}. Set one."

@@ -1,6 +1,6 @@
 """What the tree models share: Spark's parameters, leaf indices and feature importances."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from skspark.base import LONG, cached, integer, learned, param, public_method, real
 from skspark.exceptions import InputError, ParameterError
 from skspark.jvm.spelling import spell_float
-from skspark.models.base import SupervisedPredictor, require_shape
+from skspark.models.base import SupervisedPredictor, require_option, require_shape
 from skspark.models.classifier import ProbabilisticClassifier
 from skspark.models.training import TrainingRows
 from skspark.models.trees.training.criterion import Criterion
@@ -232,12 +232,6 @@ class Ensemble(TreeModel):
             raise InputError("trees_ is empty. Save the model again.")
         require_shape("tree_weights_", self.tree_weights_, len(self.trees_))
         super().check_fitted()
-
-
-def require_option(name: str, value: str, options: Collection[str]) -> None:
-    """Refuse a value that is none of the options. Spark takes them in any case."""
-    if value.lower() not in options:
-        raise ParameterError(f"{name} is {value!r:.80}. Use {' or '.join(map(repr, options))}.")
 
 
 def _debug_string(tree: Tree, indent: int) -> str:

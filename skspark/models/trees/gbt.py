@@ -7,7 +7,7 @@ from scipy.special import expit
 from skspark.base import InSpark, integer, param, public_method, real
 from skspark.base.targets import read_y
 from skspark.exceptions import InputError
-from skspark.models.base import Regressor
+from skspark.models.base import Regressor, require_option
 from skspark.models.classifier import BinaryClassifier, ProbabilisticClassifier, two_class_scores
 from skspark.models.training import (
     TrainingRows,
@@ -16,7 +16,7 @@ from skspark.models.training import (
     indexed_classes,
     weights_of,
 )
-from skspark.models.trees.base import Ensemble, require_option
+from skspark.models.trees.base import Ensemble
 from skspark.models.trees.training.bins import require_known_categories
 from skspark.models.trees.training.boosting import LOSSES, RunningError, boost, while_improving
 from skspark.models.trees.training.settings import MAX_TREES
