@@ -20,13 +20,8 @@ from sklearn.utils._param_validation import (
 from sklearn.utils._user_interface import _print_elapsed_time
 
 __all__ = ["HasMethods", "Interval", "InvalidParameterError", "StrOptions"]
-__all__ += [
-    "BaseEstimator",
-    "ClassifierMixin",
-    "ClusterMixin",
-    "RegressorMixin",
-    "TransformerMixin",
-]
+__all__ += ["BaseEstimator", "ClassifierMixin", "ClusterMixin"]
+__all__ += ["RegressorMixin", "TransformerMixin"]
 __all__ += ["fit_context", "openmp_threads", "safe_indexing", "validate_parameter_constraints"]
 
 # scikit-learn has no type information, and mypy checks nothing about a class with an unknown base:

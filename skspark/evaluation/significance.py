@@ -11,7 +11,10 @@ from skspark.exceptions import InputError
 
 @dataclass
 class LeastSquares:
-    """A linear fit. ``unscaled_variances`` are the diagonal of the inverse of ``X.T @ W @ X``."""
+    """A linear fit.
+
+    The ``unscaled_variances`` that methods take are the diagonal of the inverse of ``X.T @ W @ X``.
+    """
 
     errors: Errors
     estimates: np.ndarray

@@ -81,7 +81,7 @@ class Pipeline(Estimator["PipelineModel"]):
     def _spark_stages(self) -> list[Transformer | Estimator[Any]]:
         stages = list(self.getStages())
         if stages and not isinstance(stages[-1], Params) and hasattr(stages[-1], "predict"):
-            stages[-1] = scikit_learn.SklearnEstimator._of_bare(stages[-1])
+            stages[-1] = scikit_learn.SklearnEstimator._of_unwrapped(stages[-1])
         for stage in stages:
             if not isinstance(stage, Estimator | Transformer):
                 raise InputTypeError(

@@ -151,8 +151,8 @@ class SklearnEstimator(_Columns, WrappedEstimator[SklearnModel]):
         )
 
     @classmethod
-    def _of_bare(cls, estimator: Any) -> Self:
-        """For a pipeline's last stage, which appends just what the estimator itself gives."""
+    def _of_unwrapped(cls, estimator: Any) -> Self:
+        """For an estimator that ends a pipeline by itself. It appends only its own results."""
         return cls._around(OnColumns(estimator=clone(estimator)))
 
     def getEstimator(self) -> Any:

@@ -108,7 +108,10 @@ class KMeans(ClusterMixin, Predictor):
 
     @public_method
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Return minus the cost of X, as ``training_cost_`` defines it, so that more is better."""
+        """Return minus the cost of X, as ``training_cost_`` defines it, so that more is better.
+
+        As in every predictor's ``score``, only ``sample_weight`` weighs the rows.
+        """
         table = self.read_input(X)
         points = self._points(self._features(table))
         return -float((self._centres.costs(points) * weights_of(table, None, sample_weight)).sum())

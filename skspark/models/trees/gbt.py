@@ -266,7 +266,10 @@ class GBTRegressor(BoostedTrees, Regressor):
     def evaluate_each_iteration(
         self, dataset: Any, loss: str, y: Any = None, sample_weight: Any = None
     ) -> list[float]:
-        """Return the mean "squared" or "absolute" ``loss`` after each tree, as `score` compares."""
+        """Return the mean "squared" or "absolute" ``loss`` after each tree.
+
+        It is measured against ``y``, or else the label column.
+        """
         return self._errors(dataset, loss, y, sample_weight)
 
     def _predict(self, features: VectorColumn) -> np.ndarray:
