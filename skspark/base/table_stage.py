@@ -95,6 +95,11 @@ class TableStage(Stateful):
         """The inputs when none is named."""
         return table.columns()
 
+    @property
+    def _columns_beside_inputs(self) -> list[str | None]:
+        """Those that ``fit`` reads and that must not be inputs too, such as the label."""
+        return [self.label_name]
+
     def _check_params(self) -> None:
         """Refuse parameters that are allowed one by one, but not together."""
 
@@ -314,6 +319,7 @@ class TableStage(Stateful):
                 f"X has 0 {what}(s) (shape={(table.n_rows, table.width)}) while a minimum of 1 "
                 "is required."
             )
+        self._refuse_leak(table)
         setattr(self, OWN_COPIES, self._copy_params())
         self.fitted_types, self.fitted_inputs = self._observe_types(table), None
         inputs = self._inputs(table)
@@ -323,6 +329,15 @@ class TableStage(Stateful):
         fitted_columns.remember_columns(self, table)
         vars(self)[CACHE] |= self._snapshot()
         return result
+
+    def _refuse_leak(self, table: Table) -> None:
+        if self.input_names is None and table.has_labels:
+            for name in filter(None, self._columns_beside_inputs):
+                if table.find(name) is not None:
+                    raise InputError(
+                        f"no input is named, so column {name!r} would be a feature too. Name the "
+                        "inputs, or drop it from X and pass its values to fit, as y or weights."
+                    )
 
     # Fitted types
 

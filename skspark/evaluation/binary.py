@@ -52,7 +52,11 @@ class BinaryClassificationEvaluator(Evaluator):
         return [self.raw_prediction_col]
 
     def _evaluate(self, table: Table, weights: Weights) -> float:
-        scores, labels = table[self.raw_prediction_col], table[self.label_col]
+        name = self.raw_prediction_col
+        if table.find(name) is None and table.find("probability") is not None:
+            # The usual hint would be "prediction", whose areas are those of hard labels.
+            raise InputError(f"there is no column {name!r}. Take the scores from 'probability'.")
+        scores, labels = table[name], table[self.label_col]
         curves = Curves(labels, scores, weights, self.num_bins)
         return auc(*(curves.roc() if self.metric_name == "areaUnderROC" else curves.pr()))
 

@@ -1,4 +1,7 @@
-"""The metrics of predicted classes, and the log-loss of their probabilities."""
+"""The metrics of predicted classes, and the log-loss of their probabilities.
+
+scikit-learn's would refuse what Spark takes: any number for a class, as a regressor predicts.
+"""
 
 from collections.abc import Callable
 

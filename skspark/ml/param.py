@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
@@ -69,6 +69,9 @@ class Params:
 
     def __repr__(self) -> str:
         return self.uid
+
+    def __sklearn_tags__(self) -> NoReturn:
+        raise InputTypeError(f"{self} is from skspark.ml. Give scikit-learn its to_sklearn().")
 
     @staticmethod
     def _dummy() -> str:

@@ -56,6 +56,10 @@ class Predictor(Stage):
         """One value for each row."""
         raise NotImplementedError
 
+    @property
+    def _columns_beside_inputs(self) -> list[str | None]:
+        return [self.label_name, self.weight_col]
+
     def _seed_or_default(self, seed: int | None) -> int:
         """The seed, or else Scala's default: PySpark's changes with the process."""
         own = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("skspark."))

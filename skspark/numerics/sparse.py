@@ -1,11 +1,9 @@
 """Building and reading CSR matrices."""
 
-from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse._sparsetools import csc_matvec, csc_matvecs
 
 from skspark.numerics.blocks import map_row_blocks
 from skspark.numerics.limits import MAX_CELLS, require_within
@@ -14,7 +12,6 @@ CSR: TypeAlias = sparse.csr_matrix
 Matrix: TypeAlias = np.ndarray | CSR
 
 _TEMPLATE = sparse.csr_matrix((1, 1))
-_N_SHARED_ONES = 1 << 19
 _INT32_MAX = np.iinfo(np.int32).max
 
 
@@ -47,24 +44,6 @@ def csr(values: np.ndarray, indices: np.ndarray, pointers: np.ndarray, width: in
     matrix.indices = indices.astype(dtype, copy=False)
     matrix.indptr = pointers.astype(dtype, copy=False)
     return matrix
-
-
-def add_to_cells(sums: np.ndarray, terms: np.ndarray, cells: np.ndarray, ends: np.ndarray) -> None:
-    """Add row i of ``terms`` to the rows ``cells[ends[i]:ends[i + 1]]`` of ``sums``, in turn.
-
-    This is the loop behind SciPy's product of a sparse and a dense matrix. It takes half the time
-    of ``np.add.at``, and other threads run meanwhile. It does not check the cells.
-    """
-    ones = _shared_ones() if len(cells) <= _N_SHARED_ONES else np.ones(len(cells))
-    if terms.shape[1] == 1:
-        csc_matvec(len(sums), len(terms), ends, cells, ones, terms, sums)
-    else:
-        csc_matvecs(len(sums), *terms.shape, ends, cells, ones, terms, sums)
-
-
-@cache
-def _shared_ones() -> np.ndarray:
-    return np.ones(_N_SHARED_ONES)
 
 
 def with_values(matrix: CSR, values: np.ndarray) -> CSR:

@@ -31,3 +31,20 @@ def test_a_failed_fit_transform_leaves_the_earlier_fit():
     with pytest.raises(InputError, match="null"):
         indexer.fit_transform(pd.DataFrame({"d": ["z", None]}))
     assert indexer.labels_ == ["b", "a", "c"]
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        sk.ChiSqSelector(label_col="c"),
+        sk.TargetEncoder(label_col="c"),
+        sk.models.LinearRegression(label_col="c"),
+        sk.models.KMeans(weight_col="c"),
+        sk.models.GBTRegressor(validation_indicator_col="c"),
+    ],
+    ids=repr,
+)
+def test_a_label_or_a_weight_is_never_a_feature_too(stage):
+    frame = pd.DataFrame({"a": [0.0, 1.0, 2.0], "c": [True, False, True]})
+    with pytest.raises(InputError, match="column 'c' would be a feature too"):
+        stage.fit(frame, [0, 1, 0])

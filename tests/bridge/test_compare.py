@@ -36,12 +36,10 @@ def test_column_transformer(spark):
 
 def test_unfitted_is_fitted_by_both_on_copies():
     model, frame = examples.classifier(), FRAME.assign(label=Y)
-    report = sk.compare(model, frame, tolerance=1e-4)
+    report = sk.compare(model, frame)
     assert report.same, report
     assert not hasattr(model[-1], "coefficient_matrix_")
-    assert [stage.name for stage in sk.compare(model, frame).stages if stage.differences] == [
-        "LogisticRegression"
-    ]
+    assert report.stages[-1].name == "LogisticRegression"
 
 
 def test_first_differing_row_is_that_of_the_frame():

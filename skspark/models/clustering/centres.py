@@ -31,7 +31,11 @@ class Centres:
 
     def __init__(self, vectors: np.ndarray) -> None:
         self.vectors = vectors
-        self.squares = np.cumsum(vectors * vectors, axis=1)[:, -1].copy()  # cumsum adds in order
+
+        def add_in_order(rows: slice) -> np.ndarray:
+            return np.square(vectors[rows]).cumsum(axis=1)[:, -1].copy()
+
+        self.squares = np.concatenate(map_row_blocks(add_in_order, *vectors.shape))
         self.lengths = np.sqrt(self.squares)
 
     def __len__(self) -> int:

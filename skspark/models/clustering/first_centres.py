@@ -3,6 +3,7 @@
 The weights of the rows play no part in either, as in Spark.
 """
 
+import hashlib
 import math
 from collections.abc import Callable
 
@@ -51,7 +52,10 @@ def spread_centres(
     if len(candidates) <= k:
         return candidates
     followers = np.bincount(kind(candidates).nearest(points), minlength=len(candidates))
-    return _cluster_candidates(candidates, followers.astype(np.float64), k)
+    (used,) = candidates.any(axis=0).nonzero()  # a few sparse rows leave most slots empty
+    centres = np.zeros((k, candidates.shape[1]))
+    centres[:, used] = _cluster_candidates(candidates.take(used, axis=1), followers * 1.0, k)
+    return centres
 
 
 def _take_sample(n_rows: int, count: int, seed: int) -> np.ndarray:
@@ -71,7 +75,10 @@ def _take_sample(n_rows: int, count: int, seed: int) -> np.ndarray:
 def _distinct(points: Points, rows: np.ndarray) -> np.ndarray:
     """Those rows as an array, without the ones that repeat an earlier one."""
     vectors = to_dense(points.matrix[rows])
-    return np.array(list({vector.tobytes(): vector for vector in vectors}.values()))
+    firsts: dict[bytes, int] = {}
+    for position, vector in enumerate(np.ascontiguousarray(vectors)):
+        firsts.setdefault(hashlib.sha256(vector).digest(), position)  # wide rows make large keys
+    return vectors if len(firsts) == len(vectors) else vectors[list(firsts.values())]
 
 
 def _cluster_candidates(candidates: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:

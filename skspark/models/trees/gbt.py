@@ -43,6 +43,10 @@ class BoostedTrees(Ensemble):
     def n_iter_(self) -> int:
         return len(self.trees_)
 
+    @property
+    def _columns_beside_inputs(self) -> list[str | None]:
+        return [*super()._columns_beside_inputs, self.validation_indicator_col]
+
     def _grow(self, rows: TrainingRows, seed: int) -> None:
         if not self.max_iter:
             raise InputError("max_iter is 0, which leaves no tree. Make it 1 or more.")
@@ -167,8 +171,11 @@ class GBTClassifier(BoostedTrees, BinaryClassifier, ProbabilisticClassifier):
 
     def _read_labels(self, label: ScalarColumn) -> tuple[np.ndarray, int]:
         classes, _ = indexed_classes(label)  # as in Spark, more may be declared than occur
-        remedy = "Only binary classification is supported. Use RandomForestClassifier."
-        label.refuse(classes > 1, "which is the index of a third class", remedy)
+        if classes.max() > 1:
+            raise InputError(
+                f"{label.title} has {classes.max() + 1} classes. Only binary classification is "
+                "supported. Use RandomForestClassifier, or scikit-learn's OneVsRestClassifier."
+            )
         self._check_thresholds(2)
         return as_signs(classes), 0
 

@@ -73,5 +73,7 @@ def refuse(estimator: object, problem: str | None = None) -> NoReturn:
     elif cls.__name__ in _OWN:
         remedy = f"Use skspark.{cls.__name__} in its place."
     else:
-        remedy = "Use one of skspark's stages in its place, or leave it out, as with pipeline[:-1]."
+        remedy = (
+            "Pickle the model, use a stage of skspark's, or leave it out, as with pipeline[:-1]."
+        )
     raise InputError(f"{cls.__name__}, from {package}, has no form in Spark. {remedy}")

@@ -37,7 +37,7 @@ def frame(X=X, categories=None, **columns):
         (NAMES[0], {}, frame(X * [np.nan, 1]), "holds NaN in 'features_0'.*Imputer"),
         (NAMES[0], {}, frame(label=Y / 2), "'label' holds 0.5.*StringIndexer"),
         (NAMES[2], {}, frame(label=0 * Y), "one class"),
-        (NAMES[4], {}, frame(label=2 * Y), "'label' holds 2.0.*Only binary"),
+        (NAMES[4], {}, frame(label=2 * Y), "'label' has 3 classes. Only binary"),
         (NAMES[5], {}, frame(label=Y + np.inf), "'label' holds inf"),
         (NAMES[0], {"impurity": "variance"}, frame(), "Use 'gini' or 'entropy'"),
         (NAMES[5], {"loss_type": "huber"}, frame(), "Use 'squared' or 'absolute'"),

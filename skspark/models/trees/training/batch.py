@@ -34,9 +34,7 @@ class Batch:
 
     def __init__(self, splitter: Splitter, counts: np.ndarray, kept_sums: int) -> None:
         self._splitter, self._criterion = splitter, splitter.criterion
-        n_trees, n_rows = counts.shape
-        most_nodes = n_trees * (min(2 << int(splitter.settings.max_depth), 4 * n_rows) + 2)
-        self._samples = Samples(self._criterion, counts, most_nodes)
+        self._samples, n_trees = Samples(self._criterion, counts), len(counts)
         self._screen = Screen(splitter, self._samples, kept_sums)
         self._categories = [np.empty((2, 0), np.intp)]
 
@@ -80,6 +78,7 @@ class Batch:
 
     def _new_nodes(self, count: int) -> np.ndarray:
         start, self._n_nodes = self._n_nodes, self._n_nodes + count
+        self._samples.make_room(self._n_nodes)
         if self._n_nodes > len(self._nodes):
             earlier, self._nodes = self._nodes, np.zeros(2 * self._n_nodes, self._nodes.dtype)
             self._nodes.view(np.uint8)[: earlier.nbytes] = earlier.view(np.uint8)
@@ -91,10 +90,8 @@ class Batch:
         bins, n_sums = self._splitter.bins, self._criterion.n_sums
         is_usable = features >= 0
         if (is_stuck := ~is_usable.any(axis=1)).any():  # Spark then adds their rows up anew
-            stuck = ids[is_stuck]
-            self._nodes["sums"][stuck] = (
-                Selection(self._samples, self._nodes.take(stuck)).totals().T
-            )
+            stuck = self._nodes.take(ids[is_stuck])
+            self._nodes["sums"][stuck["id"]] = Selection(self._samples, stuck).totals().T
             if is_stuck.all():
                 return
         n_features = int(is_usable.sum()) // len(ids)
@@ -159,7 +156,7 @@ def _rectangles(features: np.ndarray, is_chosen: np.ndarray) -> Iterator[Group]:
         return
     counts = is_chosen.sum(axis=1)
     chosen, starts = features[is_chosen], counts.cumsum() - counts
-    magnitudes = np.frexp(counts - 0.5)[1] * (counts > 0) - (counts == 0)
+    magnitudes = np.ceil(np.log2(counts))  # 1, 2, up to 4, up to 8, ...
     for magnitude in np.unique(magnitudes[counts > 0]):
         (rows,) = np.nonzero(magnitudes == magnitude)
         columns = np.minimum(np.arange(counts[rows].max()), counts[rows, np.newaxis] - 1)

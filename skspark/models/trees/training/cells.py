@@ -11,7 +11,6 @@ from skspark.numerics.sparse import entries_of
 
 # A table may have this many times as many entries as the sparse matrix that it stands for.
 _MAX_PADDING = 4
-_BLOCK = 1 << 16
 
 Rows = np.ndarray | slice
 
@@ -143,7 +142,7 @@ def _from_array(matrix: np.ndarray, bins: Bins) -> CellTable:
         values = matrix[rows].T[bins.slots]  # NumPy is quicker along one feature than across rows
         cells.table[rows] = bins.bins_of(values, features[:, np.newaxis]).T
 
-    map_row_blocks(fill, len(matrix), len(features), _BLOCK)
+    map_row_blocks(fill, len(matrix), len(features))
     return cells
 
 
@@ -155,7 +154,7 @@ def _sparse_shifts(matrix: CSR, bins: Bins) -> CSR:
         own, values = features[entries].take(kept), matrix.data[entries].take(kept)
         shifts[entries][kept] = bins.bins_of(values, own) - bins.zero_bin.take(own)
 
-    map_row_blocks(fill, matrix.nnz, 1, _BLOCK)
+    map_row_blocks(fill, matrix.nnz)
     result = csr(shifts, features, matrix.indptr.copy(), len(bins.slots))
     result.eliminate_zeros()
     return result

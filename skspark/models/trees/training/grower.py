@@ -20,7 +20,8 @@ from skspark.numerics import MAX_CELLS, parallel_map, require_within
 
 # A batch has as many trees as give it about this many rows.
 _BATCH_ROWS = 1 << 17
-_KEPT_SUMS = 1 << 22
+# What all the screens together keep between rounds, and the nodes times features of one round.
+_KEPT_SUMS, _ROUND_FEATURES = 1 << 22, 1 << 22
 _BLOCK = 1 << 20
 
 
@@ -36,7 +37,7 @@ def sample_counts(n_trees: int, n_rows: int, rate: float, bootstrap: bool, seed:
         counts = np.concatenate(blocks).view(np.uint8)
     else:
         counts = np.broadcast_to(np.uint8(1), count)
-    return counts.reshape(n_rows, n_trees).T
+    return np.ascontiguousarray(counts.reshape(n_rows, n_trees).T)
 
 
 class Grower:
@@ -93,9 +94,8 @@ class Grower:
         """A row of features for each node of the next round: as many as Spark has memory for."""
         if subsets is None:  # then the order makes no difference
             every = np.arange(len(self._bins.slots), dtype=np.int32)
-            return np.broadcast_to(
-                every, (min(n_waiting, _KEPT_SUMS // (len(every) + 1) + 1), len(every))
-            )
+            n_nodes = min(n_waiting, _ROUND_FEATURES // (len(every) + 1) + 1)
+            return np.broadcast_to(every, (n_nodes, len(every)))
         memory, count = int(self._settings.max_memory_in_mb) << 20, 1
         while True:
             count = min(64 * count, n_waiting)

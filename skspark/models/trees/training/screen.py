@@ -88,9 +88,8 @@ class Screen:
             offsets = cells.offsets(histogram.first_cells(n_cells))
             for block in share:
                 visits = rows.visits(block, squares=False)
-                histogram.add(
-                    visits.terms, *cells.entries(visits.rows, offsets.take(visits.keys, 0))
-                )
+                entries = cells.entries(visits.rows, offsets.take(visits.keys, axis=0))
+                histogram.add(visits.terms, *entries)
             return histogram.sums()
 
         n_shares = min(thread_count(), len(blocks))

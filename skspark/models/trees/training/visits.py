@@ -6,10 +6,10 @@ import numpy as np
 
 from skspark.models.trees.training.criterion import Criterion
 from skspark.numerics.blocks import take_rows
-from skspark.numerics.sparse import add_to_cells
+from skspark.numerics.scatter import add_to_cells
 
 # A block has up to this many rows, or as many as give about this many entries.
-_BLOCK_ROWS, _BLOCK_ENTRIES = 1 << 16, 1 << 18
+_BLOCK_ROWS, _BLOCK_ENTRIES = 1 << 16, 1 << 17
 
 
 class Visits(NamedTuple):
@@ -29,13 +29,21 @@ class Visits(NamedTuple):
 class Samples:
     """The rows of some trees, from how often each tree's sample holds each row."""
 
-    def __init__(self, criterion: Criterion, counts: np.ndarray, most_nodes: int) -> None:
+    def __init__(self, criterion: Criterion, counts: np.ndarray) -> None:
         self.criterion, self.n_rows = criterion, counts.shape[1]
-        counts = np.ascontiguousarray(counts)
         self.counts = None if (counts == 1).all() else counts
-        roots = np.arange(len(counts), dtype=np.min_scalar_type(most_nodes))[:, np.newaxis]
-        self.reached = (roots + (counts == 0) * (roots.dtype.type(most_nodes) - roots)).ravel()
-        """The id of the node that each row has reached, tree after tree, or else of no node."""
+        ids = np.arange(len(counts), dtype=np.min_scalar_type(len(counts)))[:, np.newaxis]
+        self.reached = np.maximum(ids, (counts == 0) * ~ids.dtype.type(0)).ravel()
+        """The id of the node that each row has reached, tree after tree.
+
+        A row outside a tree's sample has the largest number that the dtype holds.
+        """
+
+    def make_room(self, n_nodes: int) -> None:
+        """Widen `reached` if need be. It is most of a forest's memory, so it starts narrow."""
+        if n_nodes > (outside := np.iinfo(self.reached.dtype).max):
+            dtype = np.min_scalar_type(n_nodes)
+            self.reached = np.maximum(self.reached, (self.reached == outside) * ~dtype.type(0))
 
 
 class Selection:
