@@ -79,4 +79,3 @@ def test_the_whole_job_is_sparks(spark, tmp_path):
         tuned.save(str(tmp_path / name))
     first, second = (skspark.load(tmp_path / name)[-1] for name in ("ours", "theirs"))
     assert first.trees_ == second.trees_
-    print(train.count(), test.count(), model.avgMetrics, test_metric)

@@ -58,7 +58,7 @@ def _stream(mean: float, seed: int, n_doubles: int) -> Iterator[np.ndarray]:
             marks = reader.read(generator.next_doubles(n_doubles)[:, np.newaxis])
             yield marks[marks != _UNFINISHED]
     # This length balances the time to start the lanes against the time to step through one.
-    log_length = min(n_doubles.bit_length() // 2 + 4, 17)
+    log_length = min((n_doubles.bit_length() + 1) // 2 + 4, 17)
     length, first, lead_in = 1 << log_length, 0, 0
     while True:
         n_lanes = min(max(-(-n_doubles // length) - first, 1), _MAX_LANES)

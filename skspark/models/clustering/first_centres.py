@@ -52,7 +52,7 @@ def spread_centres(
     if len(candidates) <= k:
         return candidates
     followers = np.bincount(kind(candidates).nearest(points), minlength=len(candidates))
-    (used,) = candidates.any(axis=0).nonzero()  # a few sparse rows leave most slots empty
+    used = np.flatnonzero(candidates.any(axis=0))  # a few sparse rows leave most slots empty
     centres = np.zeros((k, candidates.shape[1]))
     centres[:, used] = _cluster_candidates(candidates.take(used, axis=1), followers * 1.0, k)
     return centres

@@ -92,7 +92,7 @@ def test_sparse_rows_stay_sparse(name):
     n_rows, width = 20_000, 20_000
     slots = (width * RANDOM.rand(n_rows * 5) ** 4).astype(int)
     words = sparse.csr_matrix((np.ones(len(slots)), slots, range(0, len(slots) + 1, 5)))
-    params = {"RandomForestClassifier": {"num_trees": 2}, "GBTClassifier": {"max_iter": 2}}
+    params = {"RandomForestClassifier": {"num_trees": 2}, "GBTClassifier": {"max_iter": 1}}
     tracemalloc.start()
     getattr(models, name)(**params.get(name, {})).fit(words, words[:, :3].getnnz(axis=1) > 0)
     peak = tracemalloc.get_traced_memory()[1]

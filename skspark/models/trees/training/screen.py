@@ -21,8 +21,9 @@ class Screen:
     def __init__(self, splitter: Splitter, samples: Samples, capacity: int) -> None:
         self._splitter, self._criterion, self._bins = splitter, splitter.criterion, splitter.bins
         self._samples, self._capacity = samples, capacity
-        self._parents: np.ndarray = np.empty(0, np.intp)
         self._parent_sums: np.ndarray = np.empty(0)
+        self._position_of: np.ndarray = np.full(1, -1)
+        """Where each node is among those sums, or -1. It starts at the roots' parent, -1."""
 
     def pays_for(self, nodes: np.ndarray, n_features: int) -> np.ndarray:
         """Which of the nodes are quicker to screen than to measure on so many features."""
@@ -64,19 +65,19 @@ class Screen:
         """The sums for each node and cell. Of two siblings only the smaller is read."""
         order = np.lexsort((self._criterion.count(nodes["sums"].T), nodes["parent"]))
         parents = nodes["parent"][order]
-        (twins,) = np.nonzero((parents[1:] == parents[:-1]) & np.isin(parents[1:], self._parents))
+        kept = self._position_of.take(parents[1:] + 1, mode="clip")
+        (twins,) = np.nonzero((parents[1:] == parents[:-1]) & (kept >= 0))
         smaller, larger = order[twins], order[twins + 1]
         read = np.delete(np.arange(len(nodes)), larger)
         sums = np.zeros((self._criterion.n_sums, len(nodes), len(self._bins.edges)))
         partial = self._add_up(Selection(self._samples, nodes.take(read)))
-        stored = np.delete(np.arange(len(sums)), [] if self._criterion.n_classes else 2)
-        sums[np.ix_(stored, read)] = partial
+        stored = [i for i in range(len(sums)) if self._criterion.n_classes or i != 2]  # no squares
+        sums[np.c_[stored], read] = partial
         if len(twins):
-            by_id = self._parents.argsort()
-            kept = by_id[self._parents.searchsorted(parents[twins], sorter=by_id)]
-            sums[:, larger] = self._parent_sums[:, kept] - sums[:, smaller]
+            sums[:, larger] = self._parent_sums[:, kept[twins]] - sums[:, smaller]
         if sums.size <= self._capacity:
-            self._parents, self._parent_sums = nodes["id"].copy(), sums
+            self._parent_sums, self._position_of = sums, np.full(nodes["id"].max() + 3, -1)
+            self._position_of[nodes["id"] + 1] = np.arange(len(nodes))
         return sums
 
     def _add_up(self, rows: Selection) -> np.ndarray:

@@ -14,6 +14,9 @@ from skspark.numerics import map_row_blocks
 from skspark.numerics.blocks import map_in_waves
 from skspark.table import NO_ROWS
 
+# From this many sums in a bin, adding bin after bin is quicker than NumPy's cumsum.
+_MANY_SUMS = 400
+
 Visited = list[tuple[Visits, np.ndarray | None]]
 """Each block of visits, without its terms. If there was one feature to a node, also their bins."""
 
@@ -57,8 +60,7 @@ class Splitter:
         visited, sums = self._histograms(features, rows, n_bins)
         ranks = self._sort_categories(sums, pairs)
         is_candidate = criterion.count(sums) > 0  # an empty bin only repeats the split before it
-        for position in range(1, n_bins):
-            sums[:, position] += sums[:, position - 1]
+        _accumulate_bins(sums)
         totals = sums[:, -1].copy()
         if self.bins.is_unordered[pairs].any():
             self._try_subsets(sums, totals, is_candidate, features, rows)
@@ -105,7 +107,9 @@ class Splitter:
         n_bins = sums.shape[1]
         ranks = np.broadcast_to(np.arange(n_bins, dtype=np.int32), (len(pairs), n_bins))
         arity = np.where(self.bins.is_unordered[pairs], 0, self.bins.arity[pairs])
-        ranks = ranks.copy() if arity.any() else ranks
+        if not arity.any():
+            return ranks
+        ranks = ranks.copy()
         # One-hot features go apart, or they would be padded to the most categories.
         for chosen in map(np.flatnonzero, (arity == 2, arity > 2)):
             if len(chosen):
@@ -171,3 +175,11 @@ class Splitter:
 
         map_row_blocks(measure, len(candidates), len(sums))
         return gains
+
+
+def _accumulate_bins(sums: np.ndarray) -> None:
+    if sums[:, 0].size < _MANY_SUMS:
+        sums.cumsum(axis=1, out=sums)
+        return
+    for position in range(1, sums.shape[1]):
+        sums[:, position] += sums[:, position - 1]

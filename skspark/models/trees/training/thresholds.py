@@ -37,22 +37,27 @@ def find_thresholds(
 def _distinct_values(sample: Matrix, weights: np.ndarray) -> tuple[np.ndarray, ...]:
     """The feature, value and total weight of each non-zero value, and each feature's entries."""
     n_rows, width = sample.shape
-    if isinstance(sample, np.ndarray):
-        columns = np.ascontiguousarray(sample.T)
-        order = (columns.argsort(axis=1) + n_rows * np.arange(width)[:, np.newaxis]).ravel()
-        features, values = np.arange(width).repeat(n_rows), columns.ravel()
-        weights = np.tile(weights, width)
+    features = np.arange(width).repeat(n_rows) if isinstance(sample, np.ndarray) else sample.indices
+    if not isinstance(sample, np.ndarray):
+        order, weights = np.lexsort((sample.data, features)), weights[entry_rows(sample)]
+        features, values = features[order].astype(np.intp), sample.data[order]
+    elif (weights == 1).all():  # then it does not matter which row a value came from
+        order, values = None, np.sort(np.ascontiguousarray(sample.T)).ravel()
     else:
-        features, values = sample.indices.astype(np.intp), sample.data
-        order, weights = np.lexsort((values, features)), weights[entry_rows(sample)]
-    order = order[values[order] != 0]
-    features, values = features[order], values[order]
-    is_new = np.ones(len(order), bool)
+        columns = np.ascontiguousarray(sample.T)
+        order = (columns.argsort() + n_rows * np.arange(width)[:, np.newaxis]).ravel()
+        values, weights = columns.take(order), np.tile(weights, width)
+    is_new = np.ones(len(values), bool)
     is_new[1:] = (features[1:] != features[:-1]) | (values[1:] != values[:-1])
-    groups = np.zeros(len(weights), np.intp)  # the weights are added in the order of the rows
-    groups[order] = is_new.cumsum()
-    totals = np.bincount(groups, weights, 1)[1:]
-    return features[is_new], values[is_new], totals, np.bincount(features, minlength=width)
+    (firsts,) = is_new.nonzero()
+    totals = counts = np.diff(firsts, append=len(values)).astype(np.float64)
+    if order is not None:
+        groups: np.ndarray = np.empty(len(order), np.intp)
+        groups[order] = is_new.cumsum() - 1
+        totals = np.bincount(groups, weights, len(firsts))  # in the order of the rows
+    (kept,) = np.nonzero(values[firsts] != 0)
+    features, values = features[firsts[kept]], values[firsts[kept]]
+    return features, values, totals[kept], np.bincount(features, counts[kept], width)
 
 
 def _quantile_cuts(weights: np.ndarray, stride: float) -> np.ndarray:

@@ -9,7 +9,7 @@ from skspark.numerics.blocks import take_rows
 from skspark.numerics.scatter import add_to_cells
 
 # A block has up to this many rows, or as many as give about this many entries.
-_BLOCK_ROWS, _BLOCK_ENTRIES = 1 << 16, 1 << 17
+_BLOCK_ROWS, _BLOCK_ENTRIES = 1 << 16, 1 << 18
 
 
 class Visits(NamedTuple):
