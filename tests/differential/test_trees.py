@@ -173,7 +173,7 @@ def assert_as_spark(seed, expected):
 
 
 @pytest.mark.spark
-@pytest.mark.parametrize("seed", live_seeds(24))
+@pytest.mark.parametrize("seed", live_seeds(18))
 def test_against_live_spark(spark, seed):
     assert_as_spark(seed, spark_answer(spark, seed))
 

@@ -50,9 +50,10 @@ def _distinct_values(sample: Matrix, weights: np.ndarray) -> tuple[np.ndarray, .
     is_new = np.ones(len(values), bool)
     is_new[1:] = (features[1:] != features[:-1]) | (values[1:] != values[:-1])
     (firsts,) = is_new.nonzero()
-    totals = counts = np.diff(firsts, append=len(values)).astype(np.float64)
+    counts = np.diff(firsts, append=len(values))
+    totals: np.ndarray = counts.astype(np.float64)
     if order is not None:
-        groups: np.ndarray = np.empty(len(order), np.intp)
+        groups = np.empty(len(order), np.intp)
         groups[order] = is_new.cumsum() - 1
         totals = np.bincount(groups, weights, len(firsts))  # in the order of the rows
     (kept,) = np.nonzero(values[firsts] != 0)
