@@ -45,9 +45,7 @@ class TreeModel(SupervisedPredictor):
 
     def _train(self, rows: TrainingRows) -> None:
         # These are not checked for a loaded model, on which they have no effect.
-        require_within(
-            self.max_depth, MAX_GROWN_DEPTH, "levels", "Lower max_depth, as Spark demands."
-        )
+        require_within(self.max_depth, MAX_GROWN_DEPTH, "levels", "Lower max_depth.")
         require_within(self.max_bins, MAX_BINS, "bins", "Lower max_bins.")
         require_option("impurity", self.impurity, self._impurities)
         # Spark would not load a model that was saved with either of the following.

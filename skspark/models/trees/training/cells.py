@@ -6,11 +6,13 @@ import numpy as np
 
 from skspark.models.trees.training.bins import Bins
 from skspark.numerics import CSR, Matrix, csr, entry_rows, map_row_blocks, row_pointers
-from skspark.numerics.blocks import take_rows
+from skspark.numerics.blocks import BLOCK_CELLS, take_rows
 from skspark.numerics.sparse import entries_of
 
 # A table may have this many times as many entries as the sparse matrix that it stands for.
 _MAX_PADDING = 4
+# An array with up to this share of non-zero values is read as a sparse matrix.
+_MOSTLY_ZERO = 0.2
 
 Rows = np.ndarray | slice
 
@@ -93,10 +95,8 @@ class CellLists:
         else:
             width = np.intp(chosen.shape[1])
             pairs = (np.arange(len(features))[:, np.newaxis] * width + features).ravel()
-            order, wanted = (
-                pairs.argsort(kind="stable"),
-                owners.take(holders) * width + chosen.indices,
-            )
+            order = pairs.argsort(kind="stable")
+            wanted = owners.take(holders) * width + chosen.indices
             nearest = order.take(pairs[order].searchsorted(wanted), mode="clip")
             (found,) = np.nonzero(pairs.take(nearest) == wanted)
             columns = nearest[found] % k
@@ -176,7 +176,9 @@ def _column_starts(matrix: CSR, most: int) -> np.ndarray | None:
 
 def sparse_if_mostly_zero(matrix: Matrix) -> Matrix:
     """An array that looks one-hot as a CSR matrix, in which the trees have less to read."""
-    if not isinstance(matrix, np.ndarray) or (matrix[:: len(matrix) // 64 + 1] != 0).mean() > 0.2:
+    if not isinstance(matrix, np.ndarray):
+        return matrix
+    if (matrix[:: len(matrix) // 64 + 1] != 0).mean() > _MOSTLY_ZERO:
         return matrix
 
     def entries(rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -185,7 +187,6 @@ def sparse_if_mostly_zero(matrix: Matrix) -> Matrix:
         counts = np.bincount(owners, minlength=len(block))
         return block[owners, slots], slots.astype(np.int32), counts
 
-    values, slots, counts = map(
-        np.concatenate, zip(*map_row_blocks(entries, len(matrix), matrix.shape[1], 1 << 18))
-    )
+    blocks = map_row_blocks(entries, len(matrix), matrix.shape[1], 4 * BLOCK_CELLS)
+    values, slots, counts = map(np.concatenate, zip(*blocks))
     return csr(values, slots, row_pointers(counts), matrix.shape[1])

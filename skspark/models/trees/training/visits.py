@@ -68,13 +68,11 @@ class Selection:
         owners = self._position_of.take(samples.reached[block], mode="clip")
         places: np.ndarray | slice = block
         rows: np.ndarray | slice = block
-        is_inside = owners >= 0
-        if block.stop > samples.n_rows or not is_inside.all():
+        is_inside, is_first_tree = owners >= 0, block.stop <= samples.n_rows
+        if not (is_first_tree and is_inside.all()):
             (inside,) = is_inside.nonzero()
             owners, places = owners.take(inside), inside + block.start
-            rows = (
-                places - self._tree_starts.take(owners) if block.stop > samples.n_rows else places
-            )
+            rows = places if is_first_tree else places - self._tree_starts.take(owners)
         counts = None if samples.counts is None else take_rows(samples.counts.ravel(), places)
         keys = owners
         if criterion.n_classes:
