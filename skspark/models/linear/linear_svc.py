@@ -65,7 +65,7 @@ class LinearSVC(SingleMargin, BinaryClassifier):
         The two labels in ``y``, or else 0.0 and 1.0.
     num_classes_, num_features_ : int
         2, and the width of the vector.
-    objective_history_ : ndarray of shape (n_iter_ + 1,)
+    objective_history_ : ndarray of shape (n_iterations + 1,)
         The objective at the start and after each iteration. A model that Spark saved has none.
     n_iter_ : int
         The iterations that `fit` made, with any that found no step.

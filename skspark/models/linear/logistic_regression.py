@@ -71,7 +71,7 @@ class LogisticRegression(LinearModel, ProbabilisticClassifier):
         The distinct labels in ``y``, or else Spark's class indices.
     num_classes_, num_features_ : int
         The number of classes, and the width of the vector.
-    objective_history_ : ndarray of shape (n_iter_ + 1,)
+    objective_history_ : ndarray of shape (n_iterations + 1,)
         The objective at the start and after each iteration. A model that Spark saved has none.
     n_iter_ : int
         The iterations that `fit` made, with any that found no step.
