@@ -39,6 +39,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name == "cluster.rst":
             item.add_marker(pytest.mark.spark)
+        if item.name == "skspark.stages.text.word2vec.Word2Vec":
+            item.add_marker(pytest.mark.gensim)
         # pyspark and py4j warn about their own sockets and about newer libraries.
         if item.get_closest_marker("spark"):
             item.add_marker(pytest.mark.filterwarnings("ignore::ResourceWarning"))

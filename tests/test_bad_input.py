@@ -106,7 +106,9 @@ def hashes():
 
 
 def words():
-    return sk.Word2Vec(vector_size=2, min_count=1).fit(TOKENS)
+    model = sk.Word2Vec()
+    model.words_, model.vectors_ = ["a", "b"], np.eye(2, dtype=np.float32)
+    return model
 
 
 def skipping():

@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 import polars.testing
 import pytest
-import sklearn
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import SkipTestWarning
 from sklearn.utils import estimator_checks, get_tags
@@ -100,11 +99,6 @@ def has_statement(start):
     return lambda estimator: getattr(estimator, "statement", "").startswith(start)
 
 
-def breaks_old_check(estimator):
-    tags = get_tags(estimator).input_tags
-    return sklearn.__version__.startswith("1.6") and tags.categorical and not tags.allow_nan
-
-
 NOT_GENERATED = "not_generated"
 """Stands for all the checks with data, where scikit-learn generates none."""
 FRAME_OUTPUT = (
@@ -178,12 +172,6 @@ CANNOT_APPLY = [
         "as in Spark, the bins and each tree's sample depend on the number of rows",
         "sample_weight_equivalence_on_dense_data sample_weight_equivalence_on_sparse_data",
         "not equivalent to fitting with removed or repeated",
-    ),
-    Exemption(
-        breaks_old_check,
-        "in scikit-learn 1.6 the check fails on its own integers, before it calls us",
-        "positive_only_tag_during_fit",
-        "Cannot cast ufunc 'subtract'",
     ),
 ]
 

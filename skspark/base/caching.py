@@ -3,18 +3,15 @@
 import functools
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from skspark.table import Column, VectorColumn
-
-Owner = TypeVar("Owner")
-Value = TypeVar("Value")
 
 CACHE = "_cache"
 """The attribute that holds them. It is neither pickled nor copied."""
 
 
-class cached(Generic[Value]):
+class cached[Value]:
     """A property that depends on nothing but parameters and fitted attributes."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
@@ -29,7 +26,7 @@ class cached(Generic[Value]):
         return cache[self._key]
 
 
-def cached_method(method: Callable[..., Value]) -> Callable[..., Value]:
+def cached_method[Value](method: Callable[..., Value]) -> Callable[..., Value]:
     """A method whose result depends only on parameters, fitted attributes and few arguments."""
 
     @functools.wraps(method)
@@ -42,7 +39,7 @@ def cached_method(method: Callable[..., Value]) -> Callable[..., Value]:
     return reuse
 
 
-def once_per_schema(
+def once_per_schema[Owner, Value](
     describe: Callable[[Owner, Sequence[Column]], Value],
 ) -> Callable[[Owner, Sequence[Column]], Value]:
     """A method that reads only its columns' names and attributes, and is rerun only for others.

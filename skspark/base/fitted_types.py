@@ -56,7 +56,7 @@ class FittedType(NamedTuple):
         return self._asdict() | {"type": spark_name(self.type)}
 
     @classmethod
-    def from_plain(cls, fields: dict[str, Any]) -> "FittedType":
+    def from_plain(cls, fields: dict[str, Any]) -> FittedType:
         return cls(**fields | {"type": parse_type(fields["type"])})
 
 

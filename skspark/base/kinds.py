@@ -1,7 +1,7 @@
 """The kinds of stage: which columns they name, and what their rule is given."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from skspark.numerics import MAX_SLOTS, parallel_map, require_within
 from skspark.numerics.blocks import THREADED_ITEM_CELLS
 from skspark.table import Column, ScalarColumn, Table, VectorColumn, as_scalars
 from skspark.table.stacking import split
-
-Input = TypeVar("Input", bound=Column)
-Result = TypeVar("Result")
 
 
 class ColumnwiseStage(Stage):
@@ -87,7 +84,9 @@ def _read_result(stage: Stage, X: Any) -> Table:
     return table.select([(name, table[name]) for name in names])
 
 
-def map_columns(work: Callable[[Input, int], Result], columns: Sequence[Input]) -> list[Result]:
+def map_columns[Input: Column, Result](
+    work: Callable[[Input, int], Result], columns: Sequence[Input]
+) -> list[Result]:
     """``work(column, position)`` for each column, on threads if they are long."""
     cells = len(columns) * len(columns[0]) if len(columns) > 1 else 0
     if cells < THREADED_ITEM_CELLS:

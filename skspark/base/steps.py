@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -10,10 +10,10 @@ from sklearn.pipeline import Pipeline
 from skspark._sklearn import PREDICTIONS
 from skspark.base.table_stage import TableStage
 
-Step: TypeAlias = Any
+type Step = Any
 """A stage, any scikit-learn estimator, a `Frozen` step, or "passthrough" or None for no step."""
-Arguments: TypeAlias = Mapping[str, Any]
-Params: TypeAlias = Mapping[str, Arguments]
+type Arguments = Mapping[str, Any]
+type Params = Mapping[str, Arguments]
 """The keyword arguments for each of a step's methods."""
 
 

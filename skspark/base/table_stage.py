@@ -5,7 +5,7 @@ import functools
 import pickle
 from collections.abc import Callable, Sequence, Sized
 from itertools import repeat
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from skspark.exceptions import InputError, NotFittedError, SkSparkError
 from skspark.table import NO_ROWS, Column, Places, ScalarColumn, Table
 from skspark.table.spark_types import NULL
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 Reads = Literal["numbers", "doubles", "labels", "text", "vector", "columns", "table"]
 """What a stage's inputs hold in Spark. "columns" is any mix, and "table" is whatever X has."""
 Makes = Literal["numbers", "vector", "like inputs", "other"]
@@ -33,7 +32,7 @@ _USES: dict[Reads, Use] = {"labels": "label", "text": "value", "table": "value"}
 _MAX_PLANS = 64
 
 
-def public_method(method: Method) -> Method:
+def public_method[Method: Callable[..., Any]](method: Method) -> Method:
     """Name the stage in the method's refusals, and let NaN arise in silence, as on the JVM."""
     silent = np.errstate(all="ignore")(method)
 
@@ -153,7 +152,7 @@ class TableStage(Stateful):
         return {}
 
     @property
-    def inner_stages(self) -> Sequence["TableStage"]:
+    def inner_stages(self) -> Sequence[TableStage]:
         """The fitted stages that do its work, if it has any."""
         return ()
 
@@ -171,11 +170,11 @@ class TableStage(Stateful):
         vars(stage).pop(_sklearn.OUTPUT_CONFIG, None)
         return stage
 
-    def as_spark_model(self) -> "TableStage":
+    def as_spark_model(self) -> TableStage:
         """The fitted stage in the class that Spark's ``fit`` returns."""
         return self
 
-    def restore_from(self, model: "TableStage") -> None:
+    def restore_from(self, model: TableStage) -> None:
         """Become fitted again from what `as_spark_model` gave, where that is of another class."""
 
     def check_fitted(self) -> None:

@@ -62,7 +62,7 @@ def _nearest_spark_type(kind: pa.DataType) -> pa.DataType:
 
 
 def _instant(moment: dt.datetime) -> dt.datetime:
-    # A comparable datetime, because Spark 3 refuses pandas' subclass.
+    """The moment as a plain datetime with a zone, so that any two can be compared."""
     return dt.datetime.combine(moment.date(), moment.time(), moment.tzinfo or dt.UTC)
 
 

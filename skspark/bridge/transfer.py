@@ -1,11 +1,10 @@
 """Models to and from PySpark's own classes, by way of a saved folder."""
 
-import atexit
 import os
 import tempfile
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from pyarrow import Schema
@@ -22,12 +21,12 @@ from skspark.persistence.format.reader import UnsupportedStage, read
 from skspark.persistence.format.saved import Saved, SavedEvaluator, SavedPipeline, SavedTuner
 from skspark.persistence.format.tuners import tuner_class
 from skspark.persistence.format.writer import write
-from skspark.stages import HashingTF, Imputer
+from skspark.stages import HashingTF
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-Session: TypeAlias = "SparkSession | None"
+type Session = SparkSession | None
 
 
 def to_spark(estimator: object, spark: Session = None, *, staging: Location | None = None) -> Any:
@@ -70,11 +69,7 @@ def load_in_spark(saved: Saved, spark: Session, staging: Location | None) -> Any
         write(saved, folder, overwrite=False)
         return classes[0].read().session(spark).load(uri)
     finally:
-        # Spark 3's ImputerModel reads its file whenever it is used.
-        if any(isinstance(leaf.stage, Imputer) and leaf.fitted for leaf in leaves):
-            atexit.register(folder.delete)
-        else:
-            folder.delete()
+        folder.delete()
 
 
 def from_spark(

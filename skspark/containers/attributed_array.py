@@ -38,7 +38,7 @@ class AttributedArray(np.ndarray):
         _end_attributes(self)
         super().__setitem__(key, value)
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:  # type: ignore[override]
         if method == "at":
             _end_attributes(inputs[0])
         if "out" in kwargs:

@@ -6,7 +6,6 @@ type that it was written with, and values that fit the attribute.
 """
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -17,7 +16,7 @@ from skspark.table.slots import from_json, to_json
 
 NOTES_KEY = "skspark.attributes"
 
-Notes: TypeAlias = dict[str, list[str]]
+type Notes = dict[str, list[str]]
 """Each column's type and attribute, as text: pandas writes ``attrs`` into Parquet files."""
 
 

@@ -3,8 +3,6 @@
 Every function takes one seed or a seed for each row, and returns signed 32-bit hashes.
 """
 
-from typing import TypeVar
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
@@ -17,9 +15,6 @@ _MASK = 0xFFFFFFFF
 _BLOCK_ROWS = 1 << 15
 # Below this many strings, Python's integers are quicker than a round of NumPy calls.
 _MIN_VECTORISED = 24
-
-# The arithmetic is written once, for a Python integer or an array of uint32.
-_Word = TypeVar("_Word", int, np.ndarray)
 
 
 def hash_ints(values: ArrayLike, seed: ArrayLike = SPARK_SEED) -> np.ndarray:
@@ -122,17 +117,18 @@ def _mix_bytes(state: int, data: np.ndarray) -> int:
     return state
 
 
-def _mix_word(word: _Word) -> _Word:
+# The arithmetic below is written once, for a Python integer or an array of uint32.
+def _mix_word[Word: (int, np.ndarray)](word: Word) -> Word:
     word = word * 0xCC9E2D51 & _MASK
     return (word << 15 | word >> 17) * 0x1B873593 & _MASK
 
 
-def _mix_state(state: _Word, mixed_word: _Word) -> _Word:
+def _mix_state[Word: (int, np.ndarray)](state: Word, mixed_word: Word) -> Word:
     state = state ^ mixed_word
     return (state << 13 | state >> 19) * 5 + 0xE6546B64 & _MASK
 
 
-def _finalise(state: _Word, n_bytes: _Word | int) -> _Word:
+def _finalise[Word: (int, np.ndarray)](state: Word, n_bytes: Word | int) -> Word:
     state = state ^ n_bytes
     state = (state ^ state >> 16) * 0x85EBCA6B & _MASK
     state = (state ^ state >> 13) * 0xC2B2AE35 & _MASK

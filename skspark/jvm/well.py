@@ -30,11 +30,11 @@ class Well:
         The last output, before tempering.
     """
 
-    def __init__(self, history: np.ndarray, output: np.ndarray) -> None:
+    def __init__(self, history: np.ndarray, output: np.ndarray | np.uint32) -> None:
         self._history, self._output = history, output
 
     @classmethod
-    def seeded(cls, seed: int) -> "Well":
+    def seeded(cls, seed: int) -> Well:
         words = [seed >> 32 & _WORD, seed & _WORD]
         for position in range(2, _HISTORY + 1):
             signed = (words[-2] ^ 1 << 31) - (1 << 31)
@@ -52,7 +52,7 @@ class Well:
         doubles += tops[::2] * 2.0**-26
         return doubles
 
-    def lanes(self, log_stride: int, positions: range) -> "Well":
+    def lanes(self, log_stride: int, positions: range) -> Well:
         """A lane that is ``position * 2**log_stride`` steps ahead, for each position."""
         stored, outputs = Well(self._history, self._output)._advance(_STATE_BITS + 8)
         # Eight coefficients are applied at a time, from the 256 sums that they can select.

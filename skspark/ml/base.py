@@ -1,7 +1,7 @@
 """PySpark's three kinds of stage."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, Self, overload
 
 from skspark.base.runner import Runner
 from skspark.base.steps import Frozen, Params as StepParams, Step, is_unaltered
@@ -43,10 +43,7 @@ class Model(Transformer):
     """What an `Estimator` learned."""
 
 
-Fitted = TypeVar("Fitted", bound=Transformer)
-
-
-class Estimator(Params, MLReadable, MLWritable, Generic[Fitted]):
+class Estimator[Fitted: Transformer](Params, MLReadable, MLWritable):
     """Learns a `Model` from a frame. A subclass of your own defines ``_fit(dataset)``."""
 
     @overload

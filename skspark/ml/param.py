@@ -25,7 +25,7 @@ class Param:
     doc: str = field(default="", compare=False)
     typeConverter: Callable[[Any], Any] | None = field(default=None, compare=False, repr=False)
 
-    def __get__(self, stage: "Params | None", owner: Any = None) -> "Param":
+    def __get__(self, stage: Params | None, owner: Any = None) -> Param:
         return self if stage is None else replace(self, parent=stage.uid)
 
     def __str__(self) -> str:
@@ -40,7 +40,8 @@ ParamMap = dict[Param, Any]
 
 def whole_to_int(value: Any) -> Any:
     """An integer for a whole float such as 5.0. Anything else is left for validation to judge."""
-    return int(value) if isinstance(value, float | np.floating) and value.is_integer() else value
+    is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return int(value) if is_whole else value
 
 
 def wholes_to_ints(values: Any) -> Any:

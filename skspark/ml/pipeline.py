@@ -90,20 +90,20 @@ class Pipeline(Estimator["PipelineModel"]):
                 )
         return stages
 
-    def _fit(self, dataset: Any) -> "PipelineModel":
+    def _fit(self, dataset: Any) -> PipelineModel:
         steps, model = self._stage_training()
         fit_as_spark_does(steps, FittingRunner(read_table(dataset)))
         return model()
 
-    def _training(self) -> tuple[list[Step], Callable[[], "PipelineModel"]]:
+    def _training(self) -> tuple[list[Step], Callable[[], PipelineModel]]:
         return self._stage_training() if is_unaltered(type(self), FITTING) else super()._training()
 
-    def _stage_training(self) -> tuple[list[Step], Callable[[], "PipelineModel"]]:
+    def _stage_training(self) -> tuple[list[Step], Callable[[], PipelineModel]]:
         parts = [stage._training() for stage in self._spark_stages()]
         steps = [step for own, _ in parts for step in own]
         return steps, lambda: self._model_of([make() for _, make in parts])
 
-    def _model_of(self, fitted: Sequence[Transformer]) -> "PipelineModel":
+    def _model_of(self, fitted: Sequence[Transformer]) -> PipelineModel:
         model = PipelineModel(fitted)
         model.uid = self.uid.replace("Pipeline", "PipelineModel")
         return model

@@ -1,12 +1,12 @@
 """How a model comes by its ``summary``, and what its ``evaluate`` returns."""
 
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from skspark import models
 from skspark.base import Runner, Step, TableStage, is_unaltered
 from skspark.exceptions import InputError
-from skspark.ml.base import Fitted
+from skspark.ml.base import Transformer
 from skspark.ml.summaries import classification as kinds
 from skspark.ml.summaries.base import Summary, WithLabel
 from skspark.ml.summaries.clustering import KMeansSummary
@@ -14,11 +14,8 @@ from skspark.ml.summaries.regression import LinearRegressionSummary, LinearRegre
 from skspark.ml.wrapper import FITTING, Wrapped, WrappedEstimator
 from skspark.table import Table
 
-OfTraining = TypeVar("OfTraining", bound=Summary)
-OfOtherRows = TypeVar("OfOtherRows", bound=WithLabel)
 
-
-class SummarisingEstimator(WrappedEstimator[Fitted]):
+class SummarisingEstimator[Fitted: Transformer](WrappedEstimator[Fitted]):
     """Gives its model a summary of the rows that reached it."""
 
     def _fit(self, dataset: Any) -> Fitted:
@@ -49,7 +46,7 @@ def _with_summary(model: Any, rows: Table) -> Any:
     return model
 
 
-class WithSummary(Wrapped, Generic[OfTraining]):
+class WithSummary[OfTraining: Summary](Wrapped):
     """The summary stays out of the estimator inside, so that nothing saves the training rows."""
 
     _summary: OfTraining | None = None
@@ -81,7 +78,7 @@ class WithSummary(Wrapped, Generic[OfTraining]):
         return twin
 
 
-class WithEvaluation(WithSummary[OfTraining], Generic[OfTraining, OfOtherRows]):
+class WithEvaluation[OfTraining: Summary, OfOtherRows: WithLabel](WithSummary[OfTraining]):
     def _summary_class(self) -> type[OfOtherRows]:
         raise NotImplementedError
 

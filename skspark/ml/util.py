@@ -16,7 +16,7 @@ from skspark.persistence.format.saved import HasSparkForm, Saved, SavedEvaluator
 
 __all__ = ["MLReadable", "MLReader", "MLWritable", "MLWriter"]
 
-CLASSES: dict[tuple[type | str, bool], type["MLReadable"]] = {}
+CLASSES: dict[tuple[type | str, bool], type[MLReadable]] = {}
 """The class here for each class inside, for `SavedPipeline` and for a tuner's name, by whether it
 can transform."""
 
@@ -29,7 +29,7 @@ def from_saved(saved: Saved) -> Any:
 class MLWriter:
     """Saves a stage, pipeline, evaluator or tuner in Spark's format. See :func:`skspark.save`."""
 
-    def __init__(self, instance: "MLWritable") -> None:
+    def __init__(self, instance: MLWritable) -> None:
         self.instance, self.shouldOverwrite = instance, False
         self.optionMap: dict[str, str] = {}
 

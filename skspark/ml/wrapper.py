@@ -9,7 +9,7 @@ import numpy as np
 from skspark.base import Runner, Step, TableStage, is_unaltered, snake_case
 from skspark.base.spark_names import default_outputs
 from skspark.exceptions import InputError
-from skspark.ml.base import Estimator, Fitted, Model, Transformer, require_unaltered
+from skspark.ml.base import Estimator, Model, Transformer, require_unaltered
 from skspark.ml.param import Params
 from skspark.ml.util import CLASSES
 from skspark.persistence.format.saved import SavedStage
@@ -112,7 +112,7 @@ class WrappedModel(WrappedTransformer, Model):
     pass
 
 
-class WrappedEstimator(Wrapped, Estimator[Fitted]):
+class WrappedEstimator[Fitted: Transformer](Wrapped, Estimator[Fitted]):
     def _fit(self, dataset: Any) -> Fitted:
         steps, make_model = self._stage_training()
         Runner(dataset).fit(steps)

@@ -29,7 +29,7 @@ _Call = Callable[[str], np.ndarray]
 
 def _delegate(method: str) -> Any:
     @public_method
-    def call(self: "OnColumns", X: Any, *args: Any, **kwargs: Any) -> Any:
+    def call(self: OnColumns, X: Any, *args: Any, **kwargs: Any) -> Any:
         self.require_ready()
         if self.relabelled_y:
             refuse_comparing_with_y()

@@ -4,14 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 
 from skspark._sklearn import openmp_threads
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # A block of doubles and its result stay in a core's cache between the passes over them.
 BLOCK_CELLS = 1 << 16
@@ -31,7 +27,9 @@ def thread_count() -> int:
     return max(1, min(available, int(limit))) if limit.isdigit() else available
 
 
-def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
+def parallel_map[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], cells: int
+) -> list[Result]:
     """``[work(item) for item in items]``, on threads if the job has enough ``cells``."""
     is_large = cells >= max(_THREADED_CELLS, len(items) * THREADED_ITEM_CELLS)
     threads = min(thread_count(), len(items)) if is_large and len(items) > 1 else 1
@@ -50,7 +48,7 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], cells: i
         return [result for share in pool.map(run, shares) for result in share]
 
 
-def map_in_waves(
+def map_in_waves[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], cells: int
 ) -> Iterator[Result]:
     """`parallel_map` on a few items at a time, for results that are too large to keep."""
@@ -59,7 +57,7 @@ def map_in_waves(
         yield from parallel_map(work, items[start : start + step], cells)
 
 
-def map_row_blocks(
+def map_row_blocks[Result](
     work: Callable[[slice], Result], n_rows: int, width: int = 1, block_cells: int = BLOCK_CELLS
 ) -> list[Result]:
     """Call ``work`` on each cache-sized slice of rows, and return its results in row order."""

@@ -1,6 +1,6 @@
 """Building and reading CSR matrices."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -8,8 +8,8 @@ from scipy import sparse
 from skspark.numerics.blocks import map_row_blocks
 from skspark.numerics.limits import MAX_CELLS, require_within
 
-CSR: TypeAlias = sparse.csr_matrix
-Matrix: TypeAlias = np.ndarray | CSR
+type CSR = sparse.csr_matrix
+type Matrix = np.ndarray | CSR
 
 _TEMPLATE = sparse.csr_matrix((1, 1))
 _INT32_MAX = np.iinfo(np.int32).max

@@ -5,16 +5,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from typing import TypeVar
 
 from sklearn import config_context, get_config
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
 
 @contextmanager
-def running_on_threads(
+def running_on_threads[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int
 ) -> Iterator[Iterator[Result]]:
     """Give each task's result once it is ready. Leaving the block stops the unfinished ones."""

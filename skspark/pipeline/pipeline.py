@@ -32,14 +32,14 @@ from skspark.pipeline.fitting import fit_pipeline
 def _as_stock(method: str) -> Any:
     """Offer a method where scikit-learn's Pipeline would."""
 
-    def check(self: "Pipeline") -> bool:
+    def check(self: Pipeline) -> bool:
         return bool(self.steps) and hasattr(super(Pipeline, self), method)
 
     return available_if(check)
 
 
 def _prediction(method: str) -> Any:
-    def predict(self: "Pipeline", X: Any, **params: Any) -> Any:
+    def predict(self: Pipeline, X: Any, **params: Any) -> Any:
         runner, final, params = self._to_final(X, None, method, params)
         return _in_input_order(getattr(final, method)(runner.input_for(final), **params), runner)
 

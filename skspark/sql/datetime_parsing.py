@@ -52,7 +52,7 @@ def time_zone(name: str) -> datetime.tzinfo:
             return datetime.timezone(ahead if offset[1] == "+" else -ahead)
     try:
         return zoneinfo.ZoneInfo(_JAVA_ABBREVIATIONS.get(name, name))
-    except (ValueError, OSError, zoneinfo.ZoneInfoNotFoundError):
+    except ValueError, OSError, zoneinfo.ZoneInfoNotFoundError:
         raise InputError(f"{name!r} is not a time zone; name a region or an offset") from None
 
 
@@ -81,5 +81,5 @@ def _read_timestamp(text: str) -> datetime.datetime | None:
         time = datetime.time(hour, minute, second, micros, zone)
         moment = datetime.datetime.combine(_date_of(match), time)
         return moment.astimezone(datetime.UTC).replace(tzinfo=None)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -8,13 +8,10 @@ import threading
 import time
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 from skspark.exceptions import LimitError
 from skspark.sql import limits
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 # DuckDB recurses over a query in C++. Only the pages that are touched take memory.
 _STACK_BYTES = 64 << 20
@@ -33,7 +30,7 @@ if hasattr(os, "register_at_fork"):  # a child would inherit the lock without it
     )
 
 
-class Task(Generic[Result]):
+class Task[Result]:
     """A call on a new thread. Whoever waits for it still gets Ctrl-C, and may exit without it."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
@@ -73,7 +70,9 @@ class Task(Generic[Result]):
         return self._result
 
 
-def recursive(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def recursive[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Let a function recurse as deep as a statement nests, on a chain of threads.
 
     Each thread counts its frames from zero. Raising Python's recursion limit would instead change

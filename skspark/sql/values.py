@@ -29,7 +29,7 @@ class Value:
     constant: Any = None  # the Python value of a literal
     is_input: bool = False  # whether it is just a column of the input
 
-    def named(self, name: str) -> "Value":
+    def named(self, name: str) -> Value:
         return replace(self, name=name)
 
     @property

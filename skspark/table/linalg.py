@@ -67,7 +67,7 @@ class Vector:
 
 
 def _elementwise(name: str) -> Any:
-    def operator(self: "DenseVector", *other: Any) -> "DenseVector":
+    def operator(self: DenseVector, *other: Any) -> DenseVector:
         operands = (self._matching(o) if as_array(o).ndim else o for o in other)
         return DenseVector(getattr(self.values, name)(*operands))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -160,7 +160,7 @@ class ScalarColumn(BaseColumn):
         return VectorColumn(self.name, self.numbers()[:, np.newaxis], slots, null=self.null)
 
 
-Column: TypeAlias = ScalarColumn | VectorColumn
+type Column = ScalarColumn | VectorColumn
 
 FROM_PYTHON: dict[str, Any] = {"nan_may_be_null": True, "type_is_inferred": True}
 FROM_NUMPY: dict[str, Any] = FROM_PYTHON | {"lacks_null": True}

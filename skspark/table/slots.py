@@ -4,14 +4,12 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from skspark.numerics import MAX_SLOTS, require_within
 from skspark.table.attributes import BLANK, NUMERIC, Attribute, Fingerprinted
-
-Function = TypeVar("Function", bound=Callable[..., Sequence[Any]])
 
 
 @dataclass(eq=False)
@@ -30,7 +28,7 @@ RECIPE_NAMES: dict[Callable[..., Sequence[Any]], str] = {list: "listed"}
 """The only functions that a stored recipe can call. Pickles hold these names: change none."""
 
 
-def stored_as(name: str) -> Callable[[Function], Function]:
+def stored_as[Function: Callable[..., Sequence[Any]]](name: str) -> Callable[[Function], Function]:
     """Let a recipe of this function be stored as it is, and not as an entry for each slot."""
 
     def register(function: Function) -> Function:
@@ -67,11 +65,11 @@ class Slots(Fingerprinted):
     declared: bool = True
 
     @classmethod
-    def of(cls, attributes: Sequence[Attribute]) -> "Slots":
+    def of(cls, attributes: Sequence[Attribute]) -> Slots:
         return cls(len(attributes), deferred(list, attributes))
 
     @classmethod
-    def all_alike(cls, attribute: Attribute, size: int, name: Recipe | None) -> "Slots":
+    def all_alike(cls, attribute: Attribute, size: int, name: Recipe | None) -> Slots:
         return cls(size, deferred(_repeated, attribute, size), name)
 
     @property
@@ -97,20 +95,20 @@ class Slots(Fingerprinted):
         require_within(self.size, MAX_SLOTS, "slots to name", "Use a narrower vector.")
         return [blank] * self.size if recipe is None else recipe.function(*recipe.arguments)
 
-    def without_attributes(self, declared: bool = True) -> "Slots":
+    def without_attributes(self, declared: bool = True) -> Slots:
         """The slots of recomputed values: the attributes end, and the feature names stay."""
         name = self.name or (deferred(_names_of, self) if self.described else None)
         return Slots(self.size, None, name, declared)
 
-    def select(self, positions: np.ndarray, column: str = "") -> "Slots":
+    def select(self, positions: np.ndarray, column: str = "") -> Slots:
         """The slots at ``positions``, renumbered but named as they were in ``column``."""
         describe = deferred(_select_attributes, self, positions) if self.described else None
         return Slots(len(positions), describe, deferred(_select_names, self, positions, column))
 
-    def with_names(self, names: Recipe) -> "Slots":
+    def with_names(self, names: Recipe) -> Slots:
         return Slots(self.size, self.describe, names, self.declared)
 
-    def has_same_metadata(self, other: "Slots") -> bool:
+    def has_same_metadata(self, other: Slots) -> bool:
         """Whether the metadata and the names are equal, even if they came about in another way."""
         if self == other:
             return True

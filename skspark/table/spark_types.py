@@ -1,10 +1,8 @@
 """Spark's types, held as Arrow types: their names, and the one that an Arrow column has."""
 
-from typing import TypeAlias
-
 import pyarrow as pa
 
-Type: TypeAlias = pa.DataType
+type Type = pa.DataType
 
 NULL = pa.null()
 BOOLEAN = pa.bool_()

@@ -1,7 +1,5 @@
 """The one table type that every stage sees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple

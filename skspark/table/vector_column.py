@@ -155,7 +155,7 @@ class VectorColumn(BaseColumn):
             return self.replace(data=csr(view, self.csr.indices, self.csr.indptr, self.width))
         return self.replace(data=view)
 
-    def select(self, positions: np.ndarray) -> "VectorColumn":
+    def select(self, positions: np.ndarray) -> VectorColumn:
         """The slots at the given positions, in that order."""
         if self.is_sparse:
             data = self.csr[:, positions]

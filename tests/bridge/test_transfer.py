@@ -1,4 +1,4 @@
-"""`to_spark` and `from_spark`. These run under Spark 3.5 as well."""
+"""`to_spark` and `from_spark`."""
 
 import subprocess
 import sys

@@ -146,7 +146,7 @@ def spark_answer(spark, seed):
     frame = rows.spark_frame(spark)
     try:
         model = find("pyspark", name)()._set(**params).fit(frame)
-    except (Py4JJavaError, PySparkException):
+    except Py4JJavaError, PySparkException:
         return "refused"
     with tempfile.TemporaryDirectory() as folder:
         model.save(f"{folder}/model")

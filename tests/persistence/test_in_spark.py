@@ -83,14 +83,15 @@ def test_unfitted_class_there_and_back(spark, cls):
 
 
 @pytest.mark.parametrize("name", TRANSFORMERS)
-def test_scikit_learn_way(spark, name):
+def test_scikit_learn_way(spark, name, tmp_path):
     estimator, X = fitted(name)
     require_stages(spark, repr(estimator))
     frame = pd.DataFrame(X)
     if isinstance(X, np.ndarray):
         as_vectors = X.dtype == float and [{"X": ml.linalg.Vectors.dense(row)} for row in X]
         frame = pd.DataFrame(as_vectors) if as_vectors else frame.add_prefix("x")
-    result = sk.to_spark(estimator).transform(in_spark(frame, spark))
+    theirs = through_folder(sk.make_pipeline(estimator), tmp_path)
+    result = theirs.transform(in_spark(frame, spark))
     added = result.columns[frame.shape[1] :]
     rows = result.select([name for name in added if name.endswith("features")] or added).collect()
     got = [np.hstack([dense(getattr(v, "toArray", lambda v=v: v)()) for v in row]) for row in rows]

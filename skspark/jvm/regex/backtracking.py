@@ -116,7 +116,7 @@ class Matcher:
             search = Search(self._compiled[form], subject, in_units, self._can_be_empty, deadline)
             try:
                 result = operation(search)
-            except (TimeoutError, MemoryError):
+            except TimeoutError, MemoryError:
                 raise refusal(
                     self._syntax.pattern,
                     f"it backtracks too much on the text {text[:40]!r}; remove nested or "

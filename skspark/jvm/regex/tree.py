@@ -29,19 +29,19 @@ class Backreference:
 
 @dataclass(frozen=True)
 class Sequence:
-    items: tuple["Node", ...]
+    items: tuple[Node, ...]
 
 
 @dataclass(frozen=True)
 class Alternation:
-    items: tuple["Node", ...]
+    items: tuple[Node, ...]
 
 
 @dataclass(frozen=True)
 class Group:
     """Brackets: `opening` is what follows ``(``, and `number` is 0 unless they capture."""
 
-    body: "Node"
+    body: Node
     opening: str
     number: int = 0
 
@@ -58,7 +58,7 @@ class Group:
 class Repeat:
     """A quantifier: `mode` is empty, ``?`` (lazy) or ``+`` (possessive)."""
 
-    body: "Node"
+    body: Node
     least: int
     most: float
     mode: str

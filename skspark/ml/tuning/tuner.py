@@ -10,7 +10,7 @@ from skspark.base import Step, is_unaltered
 from skspark.containers import read_table
 from skspark.evaluation.folds import Folds
 from skspark.exceptions import InputError, ParameterError, SkSparkError, require_type
-from skspark.ml.base import Estimator, Fitted, TableFit, Transformer
+from skspark.ml.base import Estimator, TableFit, Transformer
 from skspark.ml.evaluator import Evaluator
 from skspark.ml.param import Param, ParamMap, Params, whole_to_int
 from skspark.ml.tuning.params import TunerParams
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
     sub_models: list[list[Transformer]] | None
 
 
-class Tuner(TunerParams, Estimator[Fitted]):
+class Tuner[Fitted: Transformer](TunerParams, Estimator[Fitted]):
     """Tries each param map in each fold, and fits the best on all the rows."""
 
     parallelism = Param("undefined", "parallelism", "How many models to fit at once.", whole_to_int)

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from skspark.models.clustering.points import Points, squared_lengths
@@ -153,7 +154,7 @@ class EuclideanCentres(Centres):
 
     @cached_property
     def _as_csr(self) -> CSR:
-        return CSR(self.vectors)
+        return sparse.csr_matrix(self.vectors)
 
 
 class BlockCentres(EuclideanCentres):

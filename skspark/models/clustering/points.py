@@ -17,7 +17,7 @@ class Points(NamedTuple):
     sparse_rows: np.ndarray
 
     @classmethod
-    def of(cls, features: VectorColumn) -> "Points":
+    def of(cls, features: VectorColumn) -> Points:
         return cls(features.matrix, squared_lengths(features.matrix), features.sparse_rows)
 
     @property
@@ -28,11 +28,11 @@ class Points(NamedTuple):
     def is_csr(self) -> bool:
         return not isinstance(self.matrix, np.ndarray)
 
-    def take(self, rows: slice | np.ndarray) -> "Points":
+    def take(self, rows: slice | np.ndarray) -> Points:
         taken = row_view(self.matrix, rows) if isinstance(rows, slice) else self.matrix[rows]
         return Points(taken, self.squares[rows], self.sparse_rows[rows])
 
-    def as_csr(self) -> "Points":
+    def as_csr(self) -> Points:
         """The same rows as CSR, whose products and lengths are added up in Spark's order."""
         if self.is_csr:
             return self
@@ -41,7 +41,7 @@ class Points(NamedTuple):
         matrix = csr(self.matrix.ravel(), slots, np.arange(n_rows + 1) * width, width)
         return Points(matrix, squared_lengths(matrix), self.sparse_rows)
 
-    def laid_out_by_row(self) -> "Points":
+    def laid_out_by_row(self) -> Points:
         """The same points with each row's values side by side, where adding rows is quick."""
         matrix = self.matrix
         if not isinstance(matrix, np.ndarray) or matrix.flags.c_contiguous:
@@ -50,7 +50,7 @@ class Points(NamedTuple):
         map_row_blocks(lambda rows: np.copyto(by_row[rows], matrix[rows]), *matrix.shape)
         return self._replace(matrix=by_row)
 
-    def without_unused_slots(self) -> tuple["Points", np.ndarray]:
+    def without_unused_slots(self) -> tuple[Points, np.ndarray]:
         """The points in just the slots where some row stores a value, and a mask of those."""
         matrix: CSR = self.matrix
         used = np.full(matrix.shape[1], not self.is_csr)

@@ -35,7 +35,7 @@ def train(model: LinearModel, rows: TrainingRows, l1_share: float, is_multinomia
         return without_descent(solution)
 
     # Centring moves the intercepts, so it needs them fitted and unbounded.
-    is_free = bounds is None or bool(np.isinf([side[:, -1] for side in bounds]).all())
+    is_free = bounds is None or all(np.isinf(side[:, -1]).all() for side in bounds)
     scaled = ScaledRows(
         Sample.of(rows if is_multinomial else rows._replace(labels=as_signs(rows.labels))),
         has_intercept=model.fit_intercept,

@@ -14,7 +14,7 @@ class Penalty(NamedTuple):
     l2: np.ndarray
 
     @classmethod
-    def of(cls, strength: float, l1_share: float, factors: np.ndarray) -> "Penalty":
+    def of(cls, strength: float, l1_share: float, factors: np.ndarray) -> Penalty:
         """The penalty on ``factors * x``. See `penalised_sizes`."""
         l1 = strength * l1_share
         return cls(l1 * factors if l1 else None, strength * (1 - l1_share) * factors * factors)

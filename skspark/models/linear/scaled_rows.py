@@ -32,7 +32,7 @@ class Sample(NamedTuple):
     deviation: np.ndarray
 
     @classmethod
-    def of(cls, rows: TrainingRows) -> "Sample":
+    def of(cls, rows: TrainingRows) -> Sample:
         matrix, labels, weights = rows.features.matrix, rows.labels, rows.weights
         # Where one weight swallows the rest in their sum, no variance can be worked out.
         kept = weights > 0 if weights.sum() > weights.max() else weights == weights.max()

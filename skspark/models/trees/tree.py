@@ -143,7 +143,7 @@ class Tree:
         return _plain_fields(self.nodes)
 
     @classmethod
-    def from_plain(cls, fields: dict[str, Any]) -> "Tree":
+    def from_plain(cls, fields: dict[str, Any]) -> Tree:
         """The tree that `to_plain` gave."""
         tree = cls.__new__(cls)
         tree._set_fields(fields)

@@ -47,7 +47,7 @@ class LBFGS:
                     break
                 try:
                     following = self._step(point, is_first=iteration == 0)
-                except (NoStepError, LinAlgError):
+                except NoStepError, LinAlgError:
                     self._memory = Memory()  # it may have misled, so try once more without it
                     failures += 1
                 else:

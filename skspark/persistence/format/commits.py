@@ -9,15 +9,13 @@ Ids sort in the order in which saves began, and the committed save with the last
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from skspark.exceptions import SavedModelError
 from skspark.persistence.format.file_names import save_id_of
 from skspark.persistence.format.folder import Folder
 
 MAX_READS = 100
-
-T = TypeVar("T")
 
 
 class Commit(NamedTuple):
@@ -43,13 +41,13 @@ def last_commit(folder: Folder) -> Commit:
     return Commit(save_id, staged=bool(save_id) and f"_{save_id}" in names)
 
 
-def read_committed(folder: Folder, read: Callable[[Commit], T]) -> T:
+def read_committed[T](folder: Folder, read: Callable[[Commit], T]) -> T:
     """Call `read` until the folder's last commit is the same before and after it."""
     for _ in range(MAX_READS):
         commit = last_commit(folder)
         try:
             result = read(commit)
-        except (SavedModelError, OSError):
+        except SavedModelError, OSError:
             if last_commit(folder) == commit:
                 raise
         else:

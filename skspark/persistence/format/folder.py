@@ -80,7 +80,7 @@ class Folder:
 
         try:
             found = self.filesystem.get_file_info(FileSelector(self.path))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return []
         return sorted(found, key=lambda entry: entry.path)
 

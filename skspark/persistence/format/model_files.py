@@ -131,7 +131,7 @@ def _inner_models(metadata: Json) -> list[str] | None:
         if metadata["class"] in TUNER_CLASSES:
             return inner_folders(metadata)
         return stage_folders(metadata["paramMap"]["stageUids"])
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return None
 
 

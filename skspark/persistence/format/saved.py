@@ -18,10 +18,10 @@ class _Saved:
         """What tells its class in ``skspark.ml`` from the others, beside whether it is fitted."""
         return type(self)
 
-    def leaves(self) -> Iterator["SavedStage"]:
+    def leaves(self) -> Iterator[SavedStage]:
         raise NotImplementedError
 
-    def versions(self) -> list[list["SavedStage"]]:
+    def versions(self) -> list[list[SavedStage]]:
         """The `leaves`, and the same with each of a tuner's sub-models in place of its best."""
         return [list(self.leaves())]
 
@@ -60,7 +60,7 @@ class SavedStage(_Saved):
         same = all(str(getattr(self.original, n)) == str(getattr(self.stage, n)) for n in names)
         return self.original if same else self.stage
 
-    def leaves(self) -> Iterator["SavedStage"]:
+    def leaves(self) -> Iterator[SavedStage]:
         yield self
 
 
@@ -68,7 +68,7 @@ class SavedStage(_Saved):
 class SavedPipeline(_Saved):
     """Spark's Pipeline or, if `fitted`, its PipelineModel."""
 
-    stages: list["Saved"]
+    stages: list[Saved]
     fitted: bool
     uid: str
     original: BaseEstimator | None = None
@@ -124,10 +124,10 @@ class SavedTuner(_Saved):
     uid: str
     params: dict[str, Any]
     """All but the next three, under Spark's names."""
-    estimator: "Saved"
-    evaluator: "Saved"
+    estimator: Saved
+    evaluator: Saved
     param_maps: list[list[Setting]]
-    best: "Saved | None" = None
+    best: Saved | None = None
     metrics: dict[str, list[float]] = field(default_factory=dict)
     sub_models: list[Any] | None = None
     """One for each param map. A CrossValidator has such a list for each fold."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from sqlglot import exp
 
@@ -19,7 +18,6 @@ from skspark.sql.functions.registry import coerce
 from skspark.sql.threads import recursive
 from skspark.sql.values import Value
 
-_Item = TypeVar("_Item")
 _ELEMENT_NODES = (exp.Bracket, exp.Column, exp.Identifier, exp.Literal)
 _QUERY_MODIFIERS = ("with_", "order", "limit", "offset")
 _CLAUSES = (
@@ -197,7 +195,7 @@ def _group_keys(node: exp.Select, scope: Scope) -> list[Value]:
     return [comparable(scope.compile(k), "GROUP BY") for k in keys]
 
 
-def _by_ordinal(node: exp.Expr, items: Sequence[_Item], clause: str) -> _Item | None:
+def _by_ordinal[Item](node: exp.Expr, items: Sequence[Item], clause: str) -> Item | None:
     if not (isinstance(node, exp.Literal) and not node.is_string and node.name.isdecimal()):
         return None
     count = len(items)

@@ -4,8 +4,6 @@ DuckDB never sees a user's names. Every column has a name of ours that is unique
 so each step is ``SELECT *`` plus new columns, and DuckDB drops those that nothing uses.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

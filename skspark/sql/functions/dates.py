@@ -217,7 +217,7 @@ def _change_zone(moments: pa.Array, name: str, to_utc: bool) -> pa.Array:
         if not to_utc:
             return pa.array(index.tz_localize(datetime.UTC).tz_convert(zone).tz_localize(None))
         result = index.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").tz_convert(None)
-    except (NotImplementedError, OverflowError, ValueError):  # each pandas has its own
+    except NotImplementedError, OverflowError, ValueError:  # each pandas has its own
         raise InputError(f"the time zone {name} is supported for the years 1 to 9999") from None
     shifted = result.to_numpy(copy=True)
     # Around a change of clocks, Java takes the earlier offset, as Python's datetime does.

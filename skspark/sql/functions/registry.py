@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from skspark.exceptions import InputError
 from skspark.sql import datatypes as dt
@@ -11,8 +11,6 @@ from skspark.sql.callbacks import in_python, per_distinct
 from skspark.sql.casts import cast
 from skspark.sql.functions.aggregate_input import RowSet
 from skspark.sql.values import Value, fill_as, let_all, literal
-
-Rule = TypeVar("Rule", bound=Callable[..., Value])
 
 # For each family of types: a test for its members, and what a string or a bare NULL is cast to.
 _FAMILIES: dict[str, tuple[Callable[[dt.Type], bool], dt.Type]] = {
@@ -52,7 +50,7 @@ class Function:
 FUNCTIONS: dict[str, list[Function]] = {}
 
 
-def function(
+def function[Rule: Callable[..., Value]](
     names: str,
     parameters: str,
     *,

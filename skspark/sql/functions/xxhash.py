@@ -1,16 +1,12 @@
 """The XXH64 hash."""
 
 import struct
-from typing import TypeVar
 
 import numpy as np
 
 _P1, _P2, _P3 = 0x9E3779B185EBCA87, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9
 _P4, _P5 = 0x85EBCA77C2B2AE63, 0x27D4EB2F165667C5
 _MASK = 2**64 - 1
-
-# The arithmetic is written once, for a Python integer or an array of uint64.
-_Word = TypeVar("_Word", int, np.ndarray)
 
 
 def xxhash_words(words: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -47,23 +43,24 @@ def _stripes(data: bytes, seed: int) -> int:
     return state
 
 
-def _rotate(word: _Word, bits: int) -> _Word:
+# The arithmetic below is written once, for a Python integer or an array of uint64.
+def _rotate[Word: (int, np.ndarray)](word: Word, bits: int) -> Word:
     return (word << bits | word >> 64 - bits) & _MASK
 
 
-def _round(word: _Word, lane: int = 0) -> _Word:
+def _round[Word: (int, np.ndarray)](word: Word, lane: int = 0) -> Word:
     return _rotate(word * _P2 + lane & _MASK, 31) * _P1 & _MASK
 
 
-def _absorb_long(state: _Word, word: _Word) -> _Word:
+def _absorb_long[Word: (int, np.ndarray)](state: Word, word: Word) -> Word:
     return _rotate(state ^ _round(word), 27) * _P1 + _P4 & _MASK
 
 
-def _absorb_int(state: _Word, word: _Word) -> _Word:
+def _absorb_int[Word: (int, np.ndarray)](state: Word, word: Word) -> Word:
     return _rotate(state ^ word * _P1 & _MASK, 23) * _P2 + _P3 & _MASK
 
 
-def _finish(state: _Word) -> _Word:
+def _finish[Word: (int, np.ndarray)](state: Word) -> Word:
     state = (state ^ state >> 33) * _P2 & _MASK
     state = (state ^ state >> 29) * _P3 & _MASK
     return state ^ state >> 32

@@ -75,7 +75,7 @@ class Labels:
         self.texts = texts
 
     @staticmethod
-    def from_words(words: Sequence[str], what: str) -> "Labels":
+    def from_words(words: Sequence[str], what: str) -> Labels:
         """Words to look up, unless one is repeated or is not text."""
         if isinstance(words, str) or not all(map(isinstance, words, repeat(str))):
             raise InputTypeError(f"{what} is {words!r:.80}. Pass a list of strings.")
@@ -93,7 +93,7 @@ class Labels:
         return {"texts": self.texts.to_pylist()}
 
     @classmethod
-    def from_plain(cls, fields: dict[str, Any]) -> "Labels":
+    def from_plain(cls, fields: dict[str, Any]) -> Labels:
         return cls(text_array(fields["texts"]))
 
     @cached_property

@@ -79,7 +79,7 @@ class MinHashLSH(LSH):
 
     def _distances(self, a: Matrix, b: Matrix) -> np.ndarray:
         a, b = a != 0, b != 0
-        shared = _sizes(a.multiply(b) if sparse.issparse(a) else a & b)
+        shared = _sizes(a & b if isinstance(a, np.ndarray) else a.multiply(b))
         return 1 - shared / (_sizes(a) + _sizes(b) - shared)
 
 

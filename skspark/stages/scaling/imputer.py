@@ -224,7 +224,7 @@ def _keeping_present(filled: np.ndarray, column: ScalarColumn, kind: Type) -> np
             value = pa.scalar(
                 _round_half_up(fill, kind.scale) if is_decimal(kind) else int(fill), kind
             )
-        except (ArithmeticError, pa.ArrowInvalid):
+        except ArithmeticError, pa.ArrowInvalid:
             raise InputError(
                 f"{column.title} is of type {kind}, which cannot hold the fill, {fill}. "
                 "Convert it to floats first."

@@ -93,7 +93,7 @@ def _select_by_p_value(p_values: np.ndarray, mode: str, threshold: float) -> lis
         count = int(width * threshold)
     elif mode == "fdr":  # Benjamini-Hochberg
         passing = np.flatnonzero(ranked <= threshold * np.arange(1, width + 1) / width)
-        count = passing.max(initial=-1) + 1
+        count = int(passing.max(initial=-1)) + 1
     else:
         tests = max(width, 1) if mode == "fwe" else 1
         return np.flatnonzero(p_values < threshold / tests).tolist()

@@ -52,7 +52,7 @@ def _sparse_tables(
     matrix, width = vector.csr.copy(), len(totals)
     matrix.eliminate_zeros()
     slots, _, entries = distinct_entries(matrix)
-    _require_categorical(np.bincount(slots).max(initial=0), f"a feature of {vector.title}")
+    _require_categorical(int(np.bincount(slots).max(initial=0)), f"a feature of {vector.title}")
     entry_classes = classes[entry_rows(matrix)]
 
     def table(groups: np.ndarray, count: int) -> np.ndarray:

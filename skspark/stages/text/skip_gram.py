@@ -13,13 +13,14 @@ from skspark.stages.text.tokens import Tokens
 _MAX_SENTENCE = 10_000
 # Spark lets the learning rate fall to this share of where it started.
 _LAST_STEP = 1e-4
+_NO_WHEEL = "If pip has no build of it for your Python, take conda-forge's. "
 
 
 def train(rows: Tokens, counts: dict[str, int], settings: dict[str, Any]) -> np.ndarray:
     """The vector of each word of `counts`. `settings` has Word2Vec's parameters."""
     from tqdm import tqdm
 
-    model = import_extra("gensim.models", "word2vec").Word2Vec(
+    model = import_extra("gensim.models", "word2vec", _NO_WHEEL).Word2Vec(
         vector_size=settings["vector_size"],
         window=min(settings["window_size"], _MAX_SENTENCE),
         alpha=settings["step_size"],

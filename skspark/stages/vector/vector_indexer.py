@@ -64,7 +64,7 @@ class VectorIndexer(VectorStage):
         }
 
     @cached
-    def _lookup(self) -> "_Lookup":
+    def _lookup(self) -> _Lookup:
         return _Lookup.of(self.category_maps_, self.num_features_)
 
     def _transform_vector(self, vector: VectorColumn) -> VectorColumn:
@@ -123,11 +123,11 @@ class _Lookup(NamedTuple):
     all_have_zero: bool
 
     @classmethod
-    def of(cls, maps: dict[int, dict[float, int]], width: int) -> "_Lookup":
+    def of(cls, maps: dict[int, dict[float, int]], width: int) -> _Lookup:
         listed = [(slot, *item) for slot, indices in maps.items() for item in indices.items()]
         triples = np.array(listed, np.float64).reshape(-1, 3)
-        slots, values, indices = triples[np.lexsort(triples.T[1::-1])].T
-        slots = slots.astype(np.int64)
+        positions, values, indices = triples[np.lexsort(triples.T[1::-1])].T
+        slots = positions.astype(np.int64)
         distinct, codes = np.unique(values, return_inverse=True)
         counts = np.bincount(slots, minlength=width)
         all_have_zero = np.count_nonzero(values == 0) == len(maps)

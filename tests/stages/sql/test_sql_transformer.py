@@ -240,7 +240,7 @@ def test_extra_is_imported_on_first_use():
         "SQLTransformer(statement='SELECT * FROM __THIS__').transform([{'a': 1}])"
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "ImportError: This needs duckdb, which comes with skspark's 'sql' extra" in run.stderr
+    assert "ImportError: This needs duckdb. It comes with skspark's 'sql' extra" in run.stderr
 
 
 @pytest.mark.parametrize(

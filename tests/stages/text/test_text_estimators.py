@@ -40,7 +40,7 @@ STAGES = [
     (NGram(n=3), TOKENS),
     (HashingTF(num_features=8), TOKENS),
     (CountVectorizer(vocab_size=4), TOKENS),
-    (Word2Vec(vector_size=2, min_count=1), TOKENS),
+    pytest.param(Word2Vec(vector_size=2, min_count=1), TOKENS, marks=pytest.mark.gensim),
 ]
 CONTAINERS = {
     "tuple": tuple,
@@ -53,9 +53,7 @@ CONTAINERS = {
     "records": lambda rows: [{"x": row} for row in rows],
 }
 
-each_stage = pytest.mark.parametrize(
-    ("stage", "rows"), STAGES, ids=[type(stage).__name__ for stage, _ in STAGES]
-)
+each_stage = pytest.mark.parametrize(("stage", "rows"), STAGES, ids=lambda x: type(x).__name__)
 
 
 def plain(result):

@@ -19,34 +19,40 @@ def rows():
     return [rng.choices(TOPICS[row % 2], k=6) for row in range(400)]
 
 
+@pytest.mark.gensim
 def test_words_of_one_topic_become_synonyms(rows):
     model = Word2Vec(vector_size=8, max_iter=3).fit(rows)
     assert set(model.find_synonyms("red", 3)["word"]) == {"green", "blue", "pink"}
 
 
+@pytest.mark.gensim
 def test_fit_repeats_for_a_seed(rows):
     first, again, other = (Word2Vec(seed=seed).fit(rows).vectors_ for seed in (-1, -1, 2))
     assert_array_equal(first, again)
     assert not np.array_equal(first, other)
 
 
+@pytest.mark.gensim
 def test_sentences_of_one_word_teach_nothing(rows):
     untrained = Word2Vec(max_iter=0).fit(rows).vectors_
     assert_array_equal(Word2Vec(max_sentence_length=1).fit(rows).vectors_, untrained)
 
 
 @pytest.mark.parametrize("verbose", [False, True])
+@pytest.mark.gensim
 def test_progress_is_shown_when_verbose(rows, capsys, verbose):
     Word2Vec(verbose=verbose).fit(rows)
     assert ("2400/2400" in capsys.readouterr().err) == verbose
 
 
+@pytest.mark.gensim
 def test_rare_and_null_tokens_get_no_vector():
     assert Word2Vec(min_count=2).fit([["a", None, "b", None, "a"]]).words_ == ["a"]
     with pytest.raises(InputError, match=r"Word2Vec: no word .* occurs 5 times. Lower min_count"):
         Word2Vec().fit([["a"]])
 
 
+@pytest.mark.gensim
 def test_refusals(rows):
     with pytest.raises(LimitError, match=r"past the limit.*Lower vector_size"):
         Word2Vec(vector_size=2**30).fit(rows)
