@@ -148,7 +148,8 @@ def _with_nans(column: ScalarColumn, values: Sequence[Any] | np.ndarray) -> Scal
     is_nan = np.fromiter((isinstance(value, float) and value != value for value in values), bool)
     if not is_nan.any() or (pa.types.is_integer(kind) and (abs(column.numbers()) >= 2**53).any()):
         return column
-    return column.replace(data=with_nulls(column.numbers(), mask_or_none(column.null & ~is_nan)))
+    null = np.asarray(column.null) & ~is_nan
+    return column.replace(data=with_nulls(column.numbers(), mask_or_none(null)))
 
 
 def _is_missing(value: Any) -> bool:

@@ -19,7 +19,7 @@ from skspark.models.trees.training.subsets import Subsets
 from skspark.numerics import MAX_CELLS, parallel_map, require_within
 
 # A batch has as many trees as give it about this many rows.
-_BATCH_ROWS = 1 << 17
+_BATCH_ROWS = 1 << 18
 # What all the screens together keep between rounds, and the nodes times features of one round.
 _KEPT_SUMS, _ROUND_FEATURES = 1 << 22, 1 << 22
 _BLOCK = 1 << 20

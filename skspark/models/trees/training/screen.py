@@ -11,8 +11,9 @@ from skspark.models.trees.training.splits import Splitter
 from skspark.models.trees.training.visits import Histogram, Samples, Selection
 from skspark.numerics.blocks import parallel_map, thread_count
 
-# The time to estimate the gain at one cell, and to start at all, in units of adding up one entry.
-_CELL_COST, _START_COST = 12, 150_000
+# The time to find a row, to estimate the gain at a cell, and to start at all. The unit is the time
+# to add up one entry.
+_ROW_COST, _CELL_COST, _START_COST = 8, 12, 150_000
 
 
 class Screen:
@@ -28,7 +29,8 @@ class Screen:
     def pays_for(self, nodes: np.ndarray, n_features: int) -> np.ndarray:
         """Which of the nodes are quicker to screen than to measure on so many features."""
         cells, n_cells = self._splitter.cells, len(self._bins.edges)
-        per_row = (n_features - 1) * (1 + cells.lookup_cost) - 0.7 * cells.entries_per_row
+        n_spared = n_features * np.mean(self._bins.arity <= 2) - 1
+        per_row = n_spared * (1 + cells.lookup_cost) - 0.7 * cells.entries_per_row - _ROW_COST
         per_node = n_features * self._bins.sizes.max() * 2 - n_cells * _CELL_COST
         saving = self._criterion.count(nodes["sums"].T) * per_row + per_node
         return (saving > 0) & (saving[saving > 0].sum() > _START_COST)
