@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline as make_stock_pipeline
 
@@ -51,6 +52,8 @@ def test_the_cache_tells_equal_values_with_other_attributes_apart(tmp_path):
 
 @pytest.mark.parametrize("output", [None, "pandas", "polars"])
 def test_column_transformer_feeding_a_later_step(output):
+    if output == "polars" and sklearn.__version__.startswith("1.7"):
+        pytest.skip("this ColumnTransformer does not know polars 2 for a frame")
     columns = make_column_transformer(
         (indexer(), [0]), (sk.Bucketizer(splits=[0, 5, 9, 99]), [1]), remainder="passthrough"
     )
