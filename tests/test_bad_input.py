@@ -17,7 +17,6 @@ from skspark.models import LogisticRegression
 
 X = [[0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]
 Y = [0, 1, 0]
-TOKENS = [["a", "b"], ["b"], ["c"]]
 
 
 def each(names, cases):

@@ -90,7 +90,10 @@ def test_scikit_learn_way(spark, name, tmp_path):
     if isinstance(X, np.ndarray):
         as_vectors = X.dtype == float and [{"X": ml.linalg.Vectors.dense(row)} for row in X]
         frame = pd.DataFrame(as_vectors) if as_vectors else frame.add_prefix("x")
-    theirs = through_folder(sk.make_pipeline(estimator), tmp_path)
+    if spark.version >= "4":
+        theirs = sk.to_spark(estimator)
+    else:  # the bridge needs PySpark 4
+        theirs = through_folder(sk.make_pipeline(estimator), tmp_path)
     result = theirs.transform(in_spark(frame, spark))
     added = result.columns[frame.shape[1] :]
     rows = result.select([name for name in added if name.endswith("features")] or added).collect()

@@ -103,8 +103,7 @@ def _code_points(chars: str) -> np.ndarray:
 def _drop_trailing_empty(rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Drop each row's last pieces while they are empty, unless the row was never cut."""
     counts = np.diff(rows)
-    ends = offsets.take(rows[1:])
-    first_trailing = np.maximum(offsets.searchsorted(ends), rows[:-1])
+    first_trailing = np.maximum(np.searchsorted(offsets, offsets[rows[1:]]), rows[:-1])
     dropped = np.where(counts > 1, rows[1:] - first_trailing, 0)
     if not dropped.any():
         return rows, offsets

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
 
 from skspark.models.clustering.points import Points, squared_lengths
@@ -154,7 +154,7 @@ class EuclideanCentres(Centres):
 
     @cached_property
     def _as_csr(self) -> CSR:
-        return sparse.csr_matrix(self.vectors)
+        return csr_matrix(self.vectors)
 
 
 class BlockCentres(EuclideanCentres):

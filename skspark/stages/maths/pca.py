@@ -102,10 +102,8 @@ def _covariance(matrix: Matrix) -> np.ndarray:
         centre = approximate_centre(matrix)
 
         def summarise(rows: slice) -> np.ndarray:
-            block: np.ndarray = matrix[rows] if centre is None else matrix[rows] - centre
-            products = block.T @ block
-            sums = np.ones(len(block)) @ block
-            return np.vstack([products, sums])
+            block = matrix[rows] if centre is None else matrix[rows] - centre
+            return np.vstack([block.T @ block, np.ones(len(block)) @ block])
 
         summary = sum(map_row_blocks(summarise, n_rows, width, max(1 << 16, 16 * width * width)))
         products, sums = summary[:-1], summary[-1]  # type: ignore[index]
